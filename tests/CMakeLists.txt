@@ -1,0 +1,7 @@
+add_subdirectory(unit)
+add_subdirectory(mpi)
+add_subdirectory(process)
+add_subdirectory(apps)
+add_subdirectory(network)
+add_subdirectory(tool)
+add_subdirectory(fuzz)
