@@ -1,0 +1,53 @@
+#include "shim/process/loaded.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stddef.h>
+#include <string.h>
+
+static const char *path_of(const void *address) {
+    Dl_info info;
+    return address && dladdr(address, &info) ? info.dli_fname : NULL;
+}
+
+const char *loaded_shim_path(void) {
+    static const char anchor;
+    return path_of(&anchor);
+}
+
+const char *loaded_provider(const char *library, const char *symbol) {
+    void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+    if (!handle)
+        return NULL;
+    const char *provider = path_of(dlsym(handle, symbol));
+    dlclose(handle);
+    return provider;
+}
+
+typedef struct {
+    int remaining;
+    const char *path;
+} Countdown;
+
+static int count_down(struct dl_phdr_info *info, size_t size, void *data) {
+    (void)size;
+    Countdown *countdown = data;
+    countdown->path = info->dlpi_name;
+    return countdown->remaining-- == 0;
+}
+
+// One walk for each library, since dlopen inside a walk can deadlock with another thread's.
+static const char *library_at(int index) {
+    Countdown countdown = {.remaining = index};
+    return dl_iterate_phdr(count_down, &countdown) ? countdown.path : NULL;
+}
+
+const char *loaded_find(const char *symbol, const char *except) {
+    const char *library;
+    for (int index = 0; (library = library_at(index)); index++) {
+        const char *provider = loaded_provider(library, symbol);
+        if (provider && (!except || strcmp(provider, except) != 0))
+            return provider;
+    }
+    return NULL;
+}
