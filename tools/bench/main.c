@@ -1,0 +1,73 @@
+/* collshim-bench: walks the table of collectives and sizes, and prints a line for each cell. */
+#include "tools/bench/median.h"
+#include "tools/bench/timing.h"
+
+#include <stdio.h>
+
+static void print_json(const Cell *cell, Timing *timing) {
+    printf("{\"collective\": \"%s\", \"ranks\": %d, \"bytes\": %zu, \"calls\": %d, \"batches\": [",
+           cell->collective->name, cell->group->size, cell->bytes, timing->calls);
+    for (int batch = 0; batch < timing->batches; batch++)
+        printf("%s%.6g", batch ? ", " : "", timing->seconds[batch]);
+    printf("], \"seconds\": %.6g}\n", median(timing->seconds, timing->batches));
+}
+
+static void print_row(const Cell *cell, Timing *timing) {
+    printf("%-20s %6d %11zu %14.3f\n", cell->collective->name, cell->group->size, cell->bytes,
+           1e6 * median(timing->seconds, timing->batches));
+}
+
+static bool run_cell(Cell cell, bool prints) {
+    Timing timing;
+    timing_measure(&timing, &cell);
+    bool is_right = cell.options->unchecked || world_maximum(!cell_check(&cell)) == 0;
+    if (prints && is_right)
+        (cell.options->json ? print_json : print_row)(&cell, &timing);
+    else if (prints)
+        fprintf(stderr, "collshim-bench: %s of %zu bytes gave a wrong result\n",
+                cell.collective->name, cell.bytes);
+    fflush(stdout);
+    cell_free(&cell);
+    return is_right;
+}
+
+static bool run_table(const Options *options, bool prints) {
+    Group group = group_create(options);
+    bool all_right = true;
+    if (prints && !options->json)
+        printf("%-20s %6s %11s %14s\n", "collective", "ranks", "bytes", "microseconds");
+    for (int i = 0; i < options->collective_count; i++) {
+        const Collective *collective = &COLLECTIVES[options->collectives[i]];
+        bool has_data = !(collective->shape & NO_DATA);
+        for (int size = 0; size < (has_data ? options->size_count : 1); size++) {
+            size_t bytes = has_data ? options->sizes[size] : 0;
+            all_right &= run_cell(cell_create(options, &group, collective, bytes), prints);
+        }
+    }
+    group_free(&group);
+    return all_right;
+}
+
+int main(int argc, char **argv) {
+    Options options;
+    options_parse(&options, argc, argv);
+    if (options.help) {
+        fputs(OPTIONS_HELP, stdout);
+        return 0;
+    }
+    int provided, rank, ranks, status = 2;
+    MPI_Init_thread(&argc, &argv, options.threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
+                    &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    options_check(&options, ranks);
+    if (options.threads && provided != MPI_THREAD_MULTIPLE)
+        snprintf(options.error, sizeof options.error,
+                 "--threads: this MPI lacks MPI_THREAD_MULTIPLE");
+    if (!options.error[0])
+        status = run_table(&options, rank == 0) ? 0 : 1;
+    else if (rank == 0)
+        fprintf(stderr, "collshim-bench: %s\n", options.error);
+    MPI_Finalize();
+    return status;
+}
