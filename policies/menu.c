@@ -1,0 +1,116 @@
+#include "policies/menu.h"
+
+#include "topo/memory.h"
+
+#include <stdlib.h>
+
+const char *obstacle_text(Obstacle obstacle) {
+    static const char *const texts[OBSTACLE_COUNT] = {
+        [OBSTACLE_DEVICES] =
+            "cannot touch GPU buffers; COLLSHIM_HOST_BUFFERS=1 says there are none",
+        [OBSTACLE_OUTSIDE_LIMITS] = "ran out of message tags: too many live communicators",
+        [OBSTACLE_SEVERAL_NODES] = "cannot span several nodes",
+        [OBSTACLE_NO_SHARED_MEMORY] = "has no shared memory for this communicator",
+        [OBSTACLE_LARGE_ELEMENT] = "cannot hold one element of this type",
+        [OBSTACLE_NON_COMMUTATIVE] = "cannot serve a non-commutative operation",
+        [OBSTACLE_REPRODUCIBLE] = "does not fold in the order of COLLSHIM_REPRODUCIBLE",
+    };
+    return texts[obstacle];
+}
+
+/* The reproducible order joins aligned intervals of 1, 2, 4... ranks, as radix 2 does. */
+static bool folds_reproducibly(const Rule *rule) {
+    for (int round = 0; round < RADIX_MAX_ROUNDS; round++)
+        if (rule->parameters.radix[round] > 2)
+            return false;
+    return strategy_takes(&STRATEGIES[rule->strategy], PARAMETER_RADIX);
+}
+
+static unsigned obstacles_to(const Rule *rule) {
+    if (rule->strategy == STRATEGY_NATIVE)
+        return ONLY(OBSTACLE_REPRODUCIBLE);
+    unsigned always = ONLY(OBSTACLE_DEVICES) | ONLY(OBSTACLE_OUTSIDE_LIMITS);
+    if (rule->strategy == STRATEGY_SHM)
+        return always | ONLY(OBSTACLE_SEVERAL_NODES) | ONLY(OBSTACLE_NO_SHARED_MEMORY) |
+               ONLY(OBSTACLE_LARGE_ELEMENT);
+    return always |
+           (strategy_is_ordered(&STRATEGIES[rule->strategy]) ? 0 : ONLY(OBSTACLE_NON_COMMUTATIVE)) |
+           (folds_reproducibly(rule) ? 0 : ONLY(OBSTACLE_REPRODUCIBLE));
+}
+
+static bool holds(Interval interval, uint64_t value) {
+    return interval.low <= value && value <= interval.high;
+}
+
+static Interval both(Interval a, Interval b) {
+    return (Interval){GREATER(a.low, b.low), LESSER(a.high, b.high)};
+}
+
+typedef struct {
+    const Rules *defaults;
+    const Topology *topology;
+    Collective collective;
+    Choice *choices;
+    int count;
+} Builder;
+
+static void add_choice(Builder *builder, Choice choice) {
+    builder->choices = array_grow(builder->choices, builder->count, sizeof choice);
+    builder->choices[builder->count++] = choice;
+}
+
+static void add_rules(Builder *builder, const Rules *rules, Interval within) {
+    const Topology *topology = builder->topology;
+    uint64_t ranks = topology->ranks;
+    for (int i = 0; i < rules->count; i++) {
+        const Rule *rule = &rules->list[i];
+        Interval total = rule->when[QUANTITY_TOTAL];
+        Interval bytes =
+            both(both(rule->when[QUANTITY_BYTES], within),
+                 (Interval){(total.low + ranks - 1) / ranks,
+                            total.high == UINT64_MAX ? total.high : total.high / ranks});
+        if (!collective_in(builder->collective, rule->collectives) || bytes.low > bytes.high ||
+            !holds(rule->when[QUANTITY_RANKS], ranks) ||
+            !holds(rule->when[QUANTITY_NODES], topology->nodes) ||
+            !holds(rule->when[QUANTITY_AXES], topology->torus.axes))
+            continue;
+        if (rule->strategy == STRATEGY_AUTO)
+            add_rules(builder, builder->defaults, bytes);
+        else
+            add_choice(builder, (Choice){.bytes = bytes,
+                                         .blocked_by = obstacles_to(rule),
+                                         .named = rules != builder->defaults,
+                                         .strategy = rule->strategy,
+                                         .parameters = rule->parameters});
+    }
+}
+
+Menu menu_create(const Rules *named, const Rules *defaults, const Topology *topology) {
+    const Interval any = {0, UINT64_MAX};
+    Menu menu;
+    for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++) {
+        Builder builder = {.defaults = defaults, .topology = topology, .collective = collective};
+        add_rules(&builder, named, any);
+        add_rules(&builder, defaults, any);
+        add_choice(&builder, (Choice){.bytes = any, .strategy = STRATEGY_NATIVE});
+        menu.choices[collective] = builder.choices;
+    }
+    return menu;
+}
+
+void menu_free(Menu *menu) {
+    for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
+        free(menu->choices[collective]);
+}
+
+unsigned menu_always_native(const Menu *menu, unsigned obstacles) {
+    unsigned collectives = 0;
+    for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++) {
+        const Choice *first = menu->choices[collective];
+        unsigned possible = collective_in(collective, REDUCTIONS) ? obstacles : 0;
+        if (first->strategy == STRATEGY_NATIVE && first->bytes.low == 0 &&
+            first->bytes.high == UINT64_MAX && !(first->blocked_by & possible))
+            collectives |= ONLY(collective);
+    }
+    return collectives;
+}

@@ -1,0 +1,26 @@
+/* Every strategy, by name. Rules refer to a strategy by its index here. */
+#pragma once
+
+#include "policies/strategy.h"
+
+enum { STRATEGY_AUTO, STRATEGY_NATIVE, STRATEGY_SHM };
+
+extern const Strategy STRATEGIES[];
+extern const int STRATEGY_COUNT;
+
+/* Any letter case, and '_' for '-'. NULL if there is none. */
+const Strategy *strategy_find(const char *name);
+
+/* A set of collectives: test it with collective_in. */
+unsigned strategy_collectives(const Strategy *strategy);
+
+bool strategy_takes(const Strategy *strategy, Parameter parameter);
+
+/* Whether it keeps rank order, which a non-commutative operation needs. */
+bool strategy_is_ordered(const Strategy *strategy);
+
+typedef struct {
+    const char *name, *valid, *summary;
+} ParameterInfo;
+
+extern const ParameterInfo PARAMETERS[PARAMETER_COUNT];

@@ -1,0 +1,55 @@
+/* The rules grammar, which serves variables, files and the built-in defaults:
+ *
+ *     bcast,reduce  bytes>256K nodes>=8  rectangle  segment=16K
+ *     collectives   conditions           strategy   parameters
+ */
+#pragma once
+
+#include "policies/strategy.h"
+#include "topo/text.h"
+
+#include <stdio.h>
+
+enum { RULES_MAX = 10000 };
+
+typedef enum {
+    QUANTITY_BYTES,
+    QUANTITY_TOTAL, /* bytes times ranks */
+    QUANTITY_RANKS,
+    QUANTITY_NODES,
+    QUANTITY_AXES,
+    QUANTITY_COUNT
+} Quantity;
+
+typedef struct {
+    uint64_t low, high; /* both included */
+} Interval;
+
+/* Plain data, so that it can travel. */
+typedef struct {
+    unsigned collectives; /* never one that the strategy does not serve */
+    int strategy;         /* an index into STRATEGIES */
+    Interval when[QUANTITY_COUNT];
+    Parameters parameters;
+} Rule;
+
+/* Starts zeroed. */
+typedef struct {
+    Rule *list;
+    int count;
+} Rules;
+
+/* Appends the rules of a file's text; `name` is for messages. */
+bool rules_parse_file(Rules *rules, const char *text, const char *name, Problem *problem);
+
+/* Appends the rules of a variable's value, which lack the collective and are joined by ';'.
+ * `collectives` is one collective or ALL_COLLECTIVES. */
+bool rules_parse_value(Rules *rules, const char *text, unsigned collectives, Problem *problem);
+
+void rules_free(Rules *rules);
+
+/* One line of a rules file, with its newline. */
+void rule_print(const Rule *rule, FILE *out);
+
+/* What `auto` means, as the text of a rules file. */
+extern const char DEFAULT_RULES[];

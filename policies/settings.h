@@ -1,0 +1,39 @@
+/* The COLLSHIM_ variables: what they are, and reading them from an environment. */
+#pragma once
+
+#include "policies/rules.h"
+#include "topo/survey.h"
+
+typedef struct {
+    const char *name, *example, *summary;
+} Variable;
+
+/* All but COLLSHIM_BCAST and its like, of which there is one for each collective. */
+extern const Variable VARIABLES[];
+extern const int VARIABLE_COUNT;
+
+/* What every rank needs: plain data, so that it can travel. */
+typedef struct {
+    bool report, verbose, verify, reproducible, single_copy, host_buffers;
+    uint64_t shm_limit;
+    char report_path[4096]; /* empty for a table on standard error */
+} Options;
+
+typedef struct {
+    Options options;
+    Rules rules; /* the user's, in order of precedence */
+    Hints hints; /* unchecked, and pointing into the environment */
+} Settings;
+
+/* `environment` is a NULL-terminated list of NAME=value, in which the first of a name counts and an
+ * empty value is none. Unknown COLLSHIM_ names get a warning each on `warnings`, unless that is
+ * NULL. Free the settings whether or not this succeeds. */
+bool settings_read(Settings *settings, char *const *environment, FILE *warnings, Problem *problem);
+void settings_free(Settings *settings);
+
+/* The start-up deadline in seconds. Each rank needs it before it can hear from rank 0. */
+bool settings_timeout(char *const *environment, int *seconds, Problem *problem);
+
+/* The known name nearest to `name`, which is `name` itself if that is known. */
+enum { VARIABLE_NAME_BYTES = 48 };
+char *variable_nearest(const char *name, char nearest[VARIABLE_NAME_BYTES]);

@@ -1,0 +1,20 @@
+/* Allocation that cannot fail. A rank that runs out of memory inside a collective cannot tell its
+ * peers, so it ends with a message instead of leaving them waiting. Release with free(). */
+#pragma once
+
+#include <stddef.h>
+
+#define LENGTH(array) ((int)(sizeof(array) / sizeof((array)[0])))
+#define LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define GREATER(a, b) ((a) > (b) ? (a) : (b))
+
+/* A zeroed array; never NULL, even for no items. */
+__attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
+
+/* As realloc; new bytes are not cleared. */
+__attribute__((returns_nonnull)) void *reallocate(void *memory, size_t count, size_t size);
+
+/* Makes room for item number `count` in an array that only this function has sized. */
+__attribute__((returns_nonnull)) void *array_grow(void *array, size_t count, size_t size);
+
+__attribute__((returns_nonnull)) char *string_copy(const char *text);

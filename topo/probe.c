@@ -1,0 +1,63 @@
+#include "topo/probe.h"
+
+#include "topo/memory.h"
+#include "topo/text.h"
+
+#include <hwloc/glibc-sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int group_holding(hwloc_topology_t machine, hwloc_obj_type_t type,
+                         hwloc_const_cpuset_t processors) {
+    for (hwloc_obj_t group = NULL; (group = hwloc_get_next_obj_by_type(machine, type, group));)
+        if (hwloc_bitmap_isincluded(processors, group->cpuset))
+            return (int)group->logical_index;
+    return -1;
+}
+
+Binding probe_binding(hwloc_topology_t machine, hwloc_const_cpuset_t processors) {
+    return (Binding){{
+        [LEVEL_PACKAGE] = group_holding(machine, HWLOC_OBJ_PACKAGE, processors),
+        [LEVEL_NUMA] = group_holding(machine, HWLOC_OBJ_NUMANODE, processors),
+        [LEVEL_L3] = group_holding(machine, HWLOC_OBJ_L3CACHE, processors),
+    }};
+}
+
+void probe_bindings(const cpu_set_t *masks, int count, Binding *bindings) {
+    memset(bindings, -1, count * sizeof *bindings);
+    hwloc_topology_t machine;
+    if (hwloc_topology_init(&machine) != 0)
+        return;
+    /* Other ranks may be confined to processors that this one may not use. The x86 component
+     * would move this thread to each processor in turn. */
+    hwloc_topology_set_flags(machine, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+    hwloc_topology_set_components(machine, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+    if (hwloc_topology_load(machine) == 0) {
+        hwloc_cpuset_t processors = hwloc_bitmap_alloc();
+        for (int i = 0; i < count; i++) {
+            hwloc_cpuset_from_glibc_sched_affinity(machine, processors, &masks[i], sizeof *masks);
+            bindings[i] = probe_binding(machine, processors);
+        }
+        hwloc_bitmap_free(processors);
+    }
+    hwloc_topology_destroy(machine);
+}
+
+/* A container's quota in whole processors, or 0. The file holds "QUOTA PERIOD" or "max PERIOD". */
+static int quota_processors(void) {
+    Problem ignored;
+    char *text = text_read_file("/sys/fs/cgroup/cpu.max", &ignored);
+    int values[2];
+    bool limited = text && text_to_ints(text, 1, INT32_MAX, values, 2) == 2;
+    free(text);
+    return limited ? GREATER(values[0] / values[1], 1) : 0;
+}
+
+int probe_processors(const cpu_set_t *masks, int count) {
+    cpu_set_t all;
+    CPU_ZERO(&all);
+    for (int i = 0; i < count; i++)
+        CPU_OR(&all, &all, &masks[i]);
+    int quota = quota_processors(), processors = CPU_COUNT(&all);
+    return quota ? LESSER(quota, processors) : processors;
+}
