@@ -5,3 +5,6 @@ set_target_properties(collshim-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJE
 find_package(Threads REQUIRED)
 add_executable(machine-limits limits/machine.c)
 target_link_libraries(machine-limits PRIVATE Threads::Threads)
+
+add_executable(planning-limits limits/planning.c)
+target_link_libraries(planning-limits PRIVATE policies)

@@ -2,13 +2,12 @@
 
 #include <time.h>
 
-static void split_into_groups(Group *group, const Options *options) {
-    int size = options->comm_size ? options->comm_size : (group->size + 1) / 2;
+static void split_into_groups(Group *group, bool strided, int size) {
     int groups = group->size / size;
-    int color = options->comm == COMM_SUB ? group->rank / size : group->rank % groups;
+    int color = strided ? group->rank % groups : group->rank / size;
     MPI_Comm_split(MPI_COMM_WORLD, group->rank < groups * size ? color : MPI_UNDEFINED, group->rank,
                    &group->comm);
-    group->rank = options->comm == COMM_SUB ? group->rank % size : group->rank / groups % size;
+    group->rank = (strided ? group->rank / groups : group->rank) % size;
     group->size = size;
 }
 
@@ -21,14 +20,14 @@ static void join_halves(Group *group) {
     MPI_Comm_free(&half);
 }
 
-Group group_create(const Options *options) {
+Group group_create(CommKind kind, int size) {
     Group group = {.comm = MPI_COMM_WORLD};
     MPI_Comm_rank(MPI_COMM_WORLD, &group.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &group.size);
     group.is_last = group.rank == group.size - 1;
-    if (options->comm == COMM_SUB || options->comm == COMM_STRIDED)
-        split_into_groups(&group, options);
-    else if (options->comm == COMM_INTER)
+    if (kind == COMM_SUB || kind == COMM_STRIDED || (size && size < group.size))
+        split_into_groups(&group, kind == COMM_STRIDED, size ? size : (group.size + 1) / 2);
+    else if (kind == COMM_INTER)
         join_halves(&group);
     return group;
 }

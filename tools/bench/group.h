@@ -12,7 +12,7 @@ typedef struct {
     bool is_last;   /* the last rank of the world */
 } Group;
 
-Group group_create(const Options *options);
+Group group_create(CommKind kind, int size);
 void group_free(Group *group);
 
 /* What this rank passes as the root when rank `root` of the group has the data. */

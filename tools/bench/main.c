@@ -32,17 +32,18 @@ static bool run_cell(Cell cell, bool prints) {
 }
 
 static bool run_table(const Options *options, bool prints) {
-    Group group = group_create(options);
+    Group group = group_create(options->comm, options->cells[0].comm_size);
     bool all_right = true;
     if (prints && !options->json)
         printf("%-20s %6s %11s %14s\n", "collective", "ranks", "bytes", "microseconds");
-    for (int i = 0; i < options->collective_count; i++) {
-        const Collective *collective = &COLLECTIVES[options->collectives[i]];
-        bool has_data = !(collective->shape & NO_DATA);
-        for (int size = 0; size < (has_data ? options->size_count : 1); size++) {
-            size_t bytes = has_data ? options->sizes[size] : 0;
-            all_right &= run_cell(cell_create(options, &group, collective, bytes), prints);
+    for (const Request *cell = options->cells; cell < options->cells + options->cell_count;
+         cell++) {
+        if (cell > options->cells && cell->comm_size != cell[-1].comm_size) {
+            group_free(&group);
+            group = group_create(options->comm, cell->comm_size);
         }
+        all_right &= run_cell(
+            cell_create(options, &group, &COLLECTIVES[cell->collective], cell->bytes), prints);
     }
     group_free(&group);
     return all_right;

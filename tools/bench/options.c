@@ -8,10 +8,12 @@
 #include <strings.h>
 
 const char OPTIONS_HELP[] =
-    "Usage: mpirun -np N collshim-bench [OPTION...]\n"
+    "Usage: mpirun -np N collshim-bench [OPTION...] [COLLECTIVE:BYTES[:RANKS]...]\n"
     "Times MPI collectives. It is an ordinary MPI program: preload the shim to time the shim.\n"
     "The input is rewritten before every call and the root rotates. A batch counts as its\n"
     "slowest rank, a cell as its median batch, and each cell's result is checked.\n"
+    "Cells named one by one, such as bcast:4K, replace the table of collectives and sizes.\n"
+    "With RANKS, the world is divided into groups of that size for the cell.\n"
     "\n"
     "  --collectives LIST  bcast,reduce,allreduce,allgather,alltoall,gather,scatter,barrier\n"
     "                      (the default), allgatherv,alltoallv,gatherv,scatterv,reduce_scatter,\n"
@@ -71,42 +73,75 @@ static int parse_choice(Options *options, const char *name, const char *word, co
     return 0;
 }
 
-static void add_size(Options *options, const char *word) {
+static int parse_size(Options *options, const char *word) {
     static const char *const UNITS[] = {"", "B", "K", "KiB", "M", "MiB", "G", "GiB"};
     char *unit;
     long number = strtol(word, &unit, 10);
     for (int i = 0; i < (int)(sizeof UNITS / sizeof *UNITS); i++) {
         int shift = 10 * (i / 2);
         if (unit != word && !strcasecmp(unit, UNITS[i]) && number >= 0 &&
-            number <= MAX_BYTES >> shift) {
-            options->sizes[options->size_count++] = (size_t)number << shift;
-            return;
-        }
+            number <= MAX_BYTES >> shift)
+            return (int)number << shift;
     }
-    refuse(options, "--sizes", word, "a size from 0 to 1G, such as 256, 4K or 16M");
+    refuse(options, "size", word, "from 0 to 1G, such as 256, 4K or 16M");
+    return 0;
 }
 
-static void add_collective(Options *options, const char *word) {
+static int parse_collective(Options *options, const char *word) {
     char choices[256] = "one of:";
     for (int i = 0; i < COLLECTIVE_COUNT; i++) {
         size_t used = strlen(choices);
         snprintf(choices + used, sizeof choices - used, " %s", COLLECTIVES[i].name);
     }
-    options->collectives[options->collective_count++] =
-        parse_choice(options, "--collectives", word, choices);
+    return parse_choice(options, "collective", word, choices);
 }
 
-static void parse_list(Options *options, const char *list, void (*add)(Options *, const char *)) {
-    for (int items = 0; items < MAX_LIST; items++) {
+/* Returns the number of items. */
+static int parse_list(Options *options, const char *list, int *items,
+                      int (*parse)(Options *, const char *)) {
+    for (int count = 0; count < MAX_LIST;) {
         char word[64];
         int length = (int)strcspn(list, ",");
         snprintf(word, sizeof word, "%.*s", length, list);
-        add(options, word);
+        items[count++] = parse(options, word);
         if (!list[length])
-            return;
+            return count;
         list += length + 1;
     }
     refuse(options, "a list is too long", list, "among its first 128 items");
+    return 0;
+}
+
+static void add_cell(Options *options, Request cell) {
+    if (COLLECTIVES[cell.collective].shape & NO_DATA)
+        cell.bytes = 0;
+    if (options->cell_count < MAX_CELLS)
+        options->cells[options->cell_count++] = cell;
+    else
+        snprintf(options->error, sizeof options->error, "more than %d cells", MAX_CELLS);
+}
+
+static void parse_cell(Options *options, const char *word) {
+    char name[64], bytes[64], ranks[64];
+    int fields = sscanf(word, "%63[^:]:%63[^:]:%63s", name, bytes, ranks);
+    if (fields < 2) {
+        refuse(options, "command line", word, "a cell such as bcast:4K; see --help");
+        return;
+    }
+    Request cell = {.collective = parse_collective(options, name),
+                    .bytes = parse_size(options, bytes)};
+    if (fields == 3)
+        cell.comm_size = parse_number(options, word, ranks, MAX_NUMBER);
+    add_cell(options, cell);
+}
+
+static void add_table(Options *options) {
+    for (int i = 0; i < options->collective_count; i++) {
+        int collective = options->collectives[i];
+        int sizes = COLLECTIVES[collective].shape & NO_DATA ? 1 : options->size_count;
+        for (int size = 0; size < sizes; size++)
+            add_cell(options, (Request){collective, options->sizes[size], 0});
+    }
 }
 
 static void choose_first_collectives(Options *options, int count) {
@@ -134,14 +169,13 @@ static bool parse_flag(Options *options, const char *name) {
 
 static void parse_setting(Options *options, const char *name, const char *value) {
     if (!strcmp(name, "--collectives")) {
-        options->collective_count = 0;
         if (!strcmp(value, "all"))
             choose_first_collectives(options, COLLECTIVE_COUNT);
         else
-            parse_list(options, value, add_collective);
+            options->collective_count =
+                parse_list(options, value, options->collectives, parse_collective);
     } else if (!strcmp(name, "--sizes")) {
-        options->size_count = 0;
-        parse_list(options, value, add_size);
+        options->size_count = parse_list(options, value, options->sizes, parse_size);
     } else if (!strcmp(name, "--seconds")) {
         char *end;
         options->seconds = strtod(value, &end);
@@ -169,35 +203,38 @@ static void parse_setting(Options *options, const char *name, const char *value)
 
 void options_parse(Options *options, int argc, char **argv) {
     *options = (Options){.seconds = 0.1, .batches = 9};
-    parse_list(options, "8,256,4K,64K,1M,16M", add_size);
+    parse_setting(options, "--sizes", "8,256,4K,64K,1M,16M");
     for (int i = 1; i < argc; i++) {
-        if (parse_flag(options, argv[i]))
-            continue;
-        parse_setting(options, argv[i], i + 1 < argc ? argv[i + 1] : "");
-        i++;
+        const char *word = argv[i];
+        if (word[0] != '-')
+            parse_cell(options, word);
+        else if (!parse_flag(options, word))
+            parse_setting(options, word, ++i < argc ? argv[i] : "");
     }
     if (!options->collective_count)
         choose_first_collectives(options, options->comm == COMM_INTER ? 1 : DEFAULT_COLLECTIVES);
-    if (options->comm_size && options->comm == COMM_WORLD)
-        options->comm = COMM_SUB;
+    if (!options->cell_count)
+        add_table(options);
+    for (Request *cell = options->cells; cell < options->cells + options->cell_count; cell++)
+        if (!cell->comm_size)
+            cell->comm_size = options->comm_size;
     if (options->type != TYPE_DOUBLE && options->op == OP_SUM)
         options->op = OP_USER;
 }
 
 void options_check(Options *options, int ranks) {
-    char size[16];
-    snprintf(size, sizeof size, "%d", options->comm_size);
-    if (options->comm_size > ranks)
-        refuse(options, "--comm-size", size, "within the size of the job");
-    if (options->comm_size && options->comm != COMM_SUB && options->comm != COMM_STRIDED)
-        refuse(options, "--comm-size", size, "for this --comm: only sub and strided take a size");
-    if (options->comm != COMM_INTER)
-        return;
-    if (ranks < 2)
+    if (options->comm == COMM_INTER && ranks < 2)
         refuse(options, "--comm", "inter", "possible with one rank");
-    for (int i = 0; i < options->collective_count; i++) {
-        const Collective *collective = &COLLECTIVES[options->collectives[i]];
-        if (!(collective->shape & ONE_BUFFER))
+    for (const Request *cell = options->cells; cell < options->cells + options->cell_count;
+         cell++) {
+        const Collective *collective = &COLLECTIVES[cell->collective];
+        char size[16];
+        snprintf(size, sizeof size, "%d", cell->comm_size);
+        if (cell->comm_size > ranks)
+            refuse(options, "group size", size, "within the size of the job");
+        if (cell->comm_size && options->comm >= COMM_INTER)
+            refuse(options, "group size", size, "for this --comm: only sub and strided take one");
+        if (options->comm == COMM_INTER && !(collective->shape & ONE_BUFFER))
             refuse(options, "--comm inter", collective->name, "timed on it: only bcast is");
     }
 }

@@ -2,24 +2,31 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
 
-enum { MAX_LIST = 128, MAX_BATCHES = 1000 };
+enum { MAX_LIST = 128, MAX_CELLS = 2048, MAX_BATCHES = 1000 };
 
 typedef enum { COMM_WORLD, COMM_SUB, COMM_STRIDED, COMM_INTER, COMM_SHORT, COMM_FIRST } CommKind;
 typedef enum { TYPE_DOUBLE, TYPE_VECTOR, TYPE_STRUCT, TYPE_FRESH } TypeKind;
 typedef enum { OP_SUM, OP_USER, OP_ORDERED } OpKind;
 
 typedef struct {
-    int collectives[MAX_LIST]; /* indices into COLLECTIVES */
+    int collective; /* an index into COLLECTIVES */
+    int bytes;
+    int comm_size; /* 0 for the world, or half of it where groups are asked for */
+} Request;
+
+typedef struct {
+    Request cells[MAX_CELLS];
+    int cell_count;
+    int collectives[MAX_LIST];
     int collective_count;
-    size_t sizes[MAX_LIST];
+    int sizes[MAX_LIST];
     int size_count;
     double seconds;
     int batches;
     int calls; /* in a batch; 0 to fit the batches to `seconds` */
     CommKind comm;
-    int comm_size; /* 0 for half of the world */
+    int comm_size;
     TypeKind type;
     OpKind op;
     int late_microseconds;

@@ -1,5 +1,6 @@
 /* What no collective on this machine can beat: the time for a cache line to pass from one core to
  * another, and the time to copy a message that this core or another has just written. */
+#include "tools/bench/limits/clock.h"
 #include "tools/bench/median.h"
 
 #include <pthread.h>
@@ -7,7 +8,6 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 enum { SAMPLES = 31, TRIPS = 10000, LARGEST = 64 << 20 };
 
@@ -19,12 +19,6 @@ typedef struct {
 } Shared;
 
 enum { LAST_TURN = -1 };
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 static void rewrite(const Shared *shared, long value) {
     for (size_t i = 0, count = shared->bytes / sizeof(double); i < count; i++)
@@ -53,10 +47,10 @@ static void helper_ask(Shared *shared) {
 static double time_cache_line(Shared *shared) {
     double seconds[SAMPLES];
     for (int sample = 0; sample < SAMPLES; sample++) {
-        double start = now();
+        double start = clock_seconds();
         for (int trip = 0; trip < TRIPS; trip++)
             helper_ask(shared);
-        seconds[sample] = (now() - start) / (2 * TRIPS);
+        seconds[sample] = (clock_seconds() - start) / (2 * TRIPS);
     }
     return median(seconds, SAMPLES);
 }
@@ -69,9 +63,9 @@ static double time_copy(Shared *shared, void *target, int helper_writes) {
             helper_ask(shared);
         else
             rewrite(shared, sample);
-        double before = now(), start = now();
+        double before = clock_seconds(), start = clock_seconds();
         copy(target, shared->source, shared->bytes);
-        seconds[sample] = now() - start - (start - before);
+        seconds[sample] = clock_seconds() - start - (start - before);
     }
     return median(seconds, SAMPLES);
 }
