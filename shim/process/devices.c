@@ -6,8 +6,8 @@
 #include <stddef.h>
 
 typedef struct {
-    const char *query;   // The MPI library's function that says whether it takes such buffers.
-    const char *runtime; // A function of the vendor's driver or runtime library.
+    const char *query;   /* The MPI library's function that says whether it takes such buffers. */
+    const char *runtime; /* A function of the vendor's driver or runtime library. */
 } DeviceKind;
 
 static const DeviceKind KINDS[] = {
@@ -17,8 +17,8 @@ static const DeviceKind KINDS[] = {
     {"MPIX_Query_ze_support", "zeInit"},
 };
 
-// A "no" from the library is not final: Open MPI 4.1 passes device buffers to UCX without knowing.
-// Nor is a runtime's absence, which a program may still open after MPI_Init.
+/* A "no" from the library is not final: Open MPI 4.1 passes device buffers to UCX without knowing.
+ * Nor is a runtime's absence, which a program may still open after MPI_Init. */
 static bool kind_possible(const DeviceKind *kind) {
     int (*query)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, kind->query);
     return (query && query()) || loaded_find(kind->runtime, NULL);

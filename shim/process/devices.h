@@ -1,11 +1,8 @@
-// Tells whether buffers might be on a GPU, where the shim must not touch them.
-#ifndef SHIM_PROCESS_DEVICES_H
-#define SHIM_PROCESS_DEVICES_H
+/* Tells whether buffers might be on a GPU, where the shim must not touch them. */
+#pragma once
 
 #include <stdbool.h>
 
-// Whether this rank can pass device memory to MPI. Call it after the library's MPI_Init.
-// Ranks may answer differently, so the caller must agree on the result.
+/* Whether this rank can pass device memory to MPI. Call it after the library's MPI_Init.
+ * Ranks may answer differently, so the caller must agree on the result. */
 bool devices_possible(void);
-
-#endif

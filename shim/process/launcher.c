@@ -30,7 +30,7 @@ __attribute__((format(printf, 2, 3))) static void variable_set(const char *name,
     va_end(arguments);
 }
 
-// Indexes `environ` afresh each time, because setenv may move it.
+/* Indexes `environ` afresh each time, because setenv may move it. */
 static void variables_copy(const char *from_prefix, const char *to_prefix, bool overwrite) {
     for (size_t i = 0; environ && environ[i]; i++) {
         const char *equals = strchr(environ[i], '=');
@@ -45,8 +45,8 @@ static void variables_copy(const char *from_prefix, const char *to_prefix, bool 
     }
 }
 
-// Ranks may start in another folder or without LD_LIBRARY_PATH, so they get the shim's full path.
-// The list is joined with colons, which unlike spaces survive on a command line.
+/* Ranks may start in another folder or without LD_LIBRARY_PATH, so they get the shim's full path.
+ * The list is joined with colons, which unlike spaces survive on a command line. */
 static void preload_normalise(void) {
     const char *shim = loaded_shim_path();
     char *entries = strdup(variable_or("LD_PRELOAD", ""));
@@ -65,25 +65,26 @@ static void preload_normalise(void) {
     free(entries);
 }
 
-// Open MPI 4 starts its daemons with LD_PRELOAD set, and ranks inherit it there as they do from
-// mpirun here. Its own lists will not do: mca_base_env_list aborts beside -x, and
-// mca_base_env_list_internal aborts beside that list and hides the -x lines of a --tune file.
+/* Open MPI 4 starts its daemons with LD_PRELOAD set, and ranks inherit it there as they do from
+ * mpirun here. Its own lists will not do: mca_base_env_list aborts beside -x, and
+ * mca_base_env_list_internal aborts beside that list and hides the -x lines of a --tune file. */
 static void forward_preload_through_orte(void) {
     const char *preload = variable_or("LD_PRELOAD", "");
-    // The command passes through a remote shell, and no quoting also suits Slurm, which has none.
+    /* The command passes through a remote shell, and no quoting also suits Slurm, which has none.
+     */
     if (strpbrk(preload, " \t\n\"'`$\\;&|<>()[]{}*?!#"))
         return;
     const char *agent = "OMPI_MCA_orte_launch_agent";
     variable_set(agent, "/usr/bin/env LD_PRELOAD=%s %s", preload, variable_or(agent, "orted"));
 }
 
-// Open MPI 5 forwards whatever matches this list, which -x and mca_base_env_list leave alone.
+/* Open MPI 5 forwards whatever matches this list, which -x and mca_base_env_list leave alone. */
 static void forward_preload_through_prte(void) {
     const char *list = "PMIX_MCA_pmdl_ompi_include_envars";
     variable_set(list, "%s,LD_PRELOAD", variable_or(list, "OMPI_*,OPAL_*"));
 }
 
-// mpirun and mpiexec are links to these programs, or run them.
+/* mpirun and mpiexec are links to these programs, or run them. */
 static const struct {
     const char *program;
     void (*forward_preload)(void);

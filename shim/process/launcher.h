@@ -1,13 +1,10 @@
-// Carries the shim and its settings from Open MPI's launcher to ranks on other nodes.
-//
-// Open MPI gives a remote rank only the OMPI_* part of the launcher's environment. A constructor,
-// which does nothing in any other program, asks the launcher to forward LD_PRELOAD, and copies
-// each COLLSHIM_NAME to OMPI_COLLSHIM_NAME. Hydra and srun forward everything by themselves.
-#ifndef SHIM_PROCESS_LAUNCHER_H
-#define SHIM_PROCESS_LAUNCHER_H
+/* Carries the shim and its settings from Open MPI's launcher to ranks on other nodes.
+ *
+ * Open MPI gives a remote rank only the OMPI_* part of the launcher's environment. A constructor,
+ * which does nothing in any other program, asks the launcher to forward LD_PRELOAD, and copies
+ * each COLLSHIM_NAME to OMPI_COLLSHIM_NAME. Hydra and srun forward everything by themselves. */
+#pragma once
 
-// Puts the carried settings back under their own names. One that is set on this rank wins.
-// Call it before reading any setting, and before the MPI library starts its threads.
+/* Puts the carried settings back under their own names. One that is set on this rank wins.
+ * Call it before reading any setting, and before the MPI library starts its threads. */
 void launcher_restore_settings(void);
-
-#endif

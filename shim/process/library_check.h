@@ -1,9 +1,6 @@
-// Refuses a program that uses another MPI library than the one the shim was built for.
-#ifndef SHIM_PROCESS_LIBRARY_CHECK_H
-#define SHIM_PROCESS_LIBRARY_CHECK_H
+/* Refuses a program that uses another MPI library than the one the shim was built for. */
+#pragma once
 
-// Returns if the shim's MPI library is the only one loaded; otherwise names both and exits.
-// Call it before any MPI function: handles of one library crash another.
+/* Returns if the shim's MPI library is the only one loaded; otherwise names both and exits.
+ * Call it before any MPI function: handles of one library crash another. */
 void library_check(void);
-
-#endif

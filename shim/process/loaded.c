@@ -36,7 +36,7 @@ static int count_down(struct dl_phdr_info *info, size_t size, void *data) {
     return countdown->remaining-- == 0;
 }
 
-// One walk for each library, since dlopen inside a walk can deadlock with another thread's.
+/* One walk for each library, since dlopen inside a walk can deadlock with another thread's. */
 static const char *library_at(int index) {
     Countdown countdown = {.remaining = index};
     return dl_iterate_phdr(count_down, &countdown) ? countdown.path : NULL;

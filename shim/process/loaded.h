@@ -1,16 +1,13 @@
-// Questions about the shared libraries in this process. Nothing here loads one.
-#ifndef SHIM_PROCESS_LOADED_H
-#define SHIM_PROCESS_LOADED_H
+/* Questions about the shared libraries in this process. Nothing here loads one. */
+#pragma once
 
-// The path of the shim itself, as the dynamic loader knows it.
+/* The path of the shim itself, as the dynamic loader knows it. */
 const char *loaded_shim_path(void);
 
-// The path of the library that gives `symbol` to the loaded `library`: that one itself or a
-// dependency. NULL if none does. The loader owns the string.
+/* The path of the library that gives `symbol` to the loaded `library`: that one itself or a
+ * dependency. NULL if none does. The loader owns the string. */
 const char *loaded_provider(const char *library, const char *symbol);
 
-// The path of a library that provides `symbol`, other than `except` (which may be NULL), or NULL.
-// Unlike dlsym, it sees libraries opened with RTLD_LOCAL, as Python opens its modules.
+/* The path of a library that provides `symbol`, other than `except` (which may be NULL), or NULL.
+ * Unlike dlsym, it sees libraries opened with RTLD_LOCAL, as Python opens its modules. */
 const char *loaded_find(const char *symbol, const char *except);
-
-#endif

@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# /dev/shm as containers and busy nodes have it: small, full or read-only.
+# shellcheck source=tests/process/common.sh
+. "$TEST_SOURCE/tests/process/common.sh"
+
+enter_mount_namespace
+# The MPI library's own segments go elsewhere, so that all of /dev/shm is the shim's.
+export OMPI_MCA_btl_vader_backing_directory=$scratch OMPI_MCA_btl_sm_backing_directory=$scratch
+[[ $TEST_MPI == openmpi ]] || skip "MPICH needs /dev/shm itself"
+
+fill='cat /dev/zero >/dev/shm/filler 2>/dev/null; true'
+
+fresh_shm() {
+    mount -t tmpfs -o "$1" tmpfs /dev/shm
+}
+
+expect_nothing_left() {
+    rm -f /dev/shm/filler
+    [[ -z $(ls -A /dev/shm) && $(df --output=used /dev/shm | tail -1) -eq 0 ]] ||
+        fail "something is left in /dev/shm: $(ls -lA /dev/shm)"
+}
+
+expect_fallback() {
+    COLLSHIM_STRATEGY=shm launch 4 ./job
+    expect_report 'calls(.strategy == "shm") == 0 and calls(.reason != "") == 15'
+    expect_nothing_left
+}
+
+# Docker's default. What the shim took stays usable when others then take the rest.
+fresh_shm size=64m
+COLLSHIM_STRATEGY=shm launch 8 ./job "run:$fill" work work
+expect_workload shm 2
+expect_nothing_left
+
+# While the job runs, the segment has no name, and only its owner could ever have opened it.
+# shellcheck disable=SC2016
+private='run:test -z "$(ls -A /dev/shm)" &&
+    test "$(find /proc/$PPID/map_files -lname "/dev/shm/*" -exec stat -Lc %a {} +)" = 600'
+[[ -r /proc/1/map_files ]] || private=${private%% &&*}
+status=0
+(umask 0 && launch 4 ./job work "$private" work kill) >"$scratch/output" 2>&1 || status=$?
+((status == 128 + 9)) || fail "status $status after a rank was killed: $(cat "$scratch/output")"
+expect_nothing_left
+
+fresh_shm size=16k
+expect_fallback
+
+fresh_shm size=8m
+sh -c "$fill"
+expect_fallback
+launch 4 ./job
+expect_report 'calls(.strategy == "shm") == 0'
+
+fresh_shm ro
+expect_fallback
+
+# Room for some pretend nodes' segments only: all nodes must still agree on every path.
+fresh_shm size=64m
+COLLSHIM_NODE_MAP=block:2 launch 2 ./job "run:df --output=used /dev/shm | tail -1 >$scratch/used"
+fresh_shm "size=$(($(cat "$scratch/used") * 3 / 2))k"
+COLLSHIM_NODE_MAP=block:2 COLLSHIM_STRATEGY=node-tree launch 6 ./job
+expect_strategy bcast node-tree 3
+expect_nothing_left

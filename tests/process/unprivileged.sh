@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Without root, and without the right to read another rank's memory.
+# shellcheck source=tests/process/common.sh
+. "$TEST_SOURCE/tests/process/common.sh"
+
+# Open MPI would need the forbidden calls itself.
+export OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_smsc=^cma COLLSHIM_STRATEGY=shm
+
+launch 3 ./forbid_single_copy ./job
+expect_workload shm
+launch 2 ./job : -n 1 env "LD_PRELOAD=$preload" ./forbid_single_copy ./job
+expect_workload shm
+
+# The build folder may be closed to other users.
+cp job "$shim" "$scratch"
+cd "$scratch"
+as_user=()
+if ((EUID == 0)); then
+    chown -R nobody .
+    as_user=(setpriv --reuid=nobody --regid=65534 --clear-groups)
+fi
+
+# The right can also be lost after start-up.
+for steps in work "undumpable work"; do
+    rm -f "$report"
+    # shellcheck disable=SC2086
+    HOME=$scratch COLLSHIM_REPORT=$report timeout 60 "${as_user[@]}" \
+        env LD_PRELOAD=./libcollshim.so "$TEST_MPIEXEC" -n 3 ./job $steps
+    expect_workload shm
+done
