@@ -4,7 +4,7 @@
 #include "topo/text.h"
 
 extern const Algorithm FLAT, TREE, RING, HYPERCUBE, DIMENSION_ORDERED, TOPO_TREE, RECTANGLE,
-    RADIX_K, HALVING, BRUCK, PAIRWISE, AGGREGATED;
+    RADIX_K, HALVING, BRUCK, PAIRWISE, AGGREGATED, DOUBLE_TREE;
 
 const Strategy STRATEGIES[] = {
     [STRATEGY_AUTO] = {"auto", "the built-in rules", NULL, INSIDE_NONE},
@@ -22,9 +22,12 @@ const Strategy STRATEGIES[] = {
     {"node-tree-ring", "a tree of node leaders, a chain inside each node", &TREE, INSIDE_CHAIN},
     {"node-ring", "ring among node leaders", &RING, INSIDE_CACHES},
     {"node-hypercube", "hypercube among node leaders", &HYPERCUBE, INSIDE_CACHES},
+    {"node-radix-k", "radix-k among node leaders", &RADIX_K, INSIDE_CACHES},
     {"node-halving", "halving among node leaders", &HALVING, INSIDE_CACHES},
     {"node-bruck", "bruck among node leaders", &BRUCK, INSIDE_CACHES},
     {"node-pairwise", "one message for each pair of nodes", &AGGREGATED, INSIDE_NONE},
+    {"double-tree", "two binary trees of node leaders, half the data each", &DOUBLE_TREE,
+     INSIDE_CACHES},
     {"dimension-ordered", "axis by axis, the short way round", &DIMENSION_ORDERED, INSIDE_CACHES},
     {"topo-tree", "a tree of compact parts of the torus or switches", &TOPO_TREE, INSIDE_CACHES},
     {"rectangle", "line, plane, volume, in lanes that share no link", &RECTANGLE, INSIDE_CACHES},
@@ -33,7 +36,9 @@ const Strategy STRATEGIES[] = {
 const int STRATEGY_COUNT = LENGTH(STRATEGIES);
 
 const ParameterInfo PARAMETERS[PARAMETER_COUNT] = {
-    [PARAMETER_DEGREE] = {"degree", "1 to 1000000", "children of each parent (default 2)"},
+    [PARAMETER_DEGREE] =
+        {"degree", "1 to 1000000",
+         "children of each parent (default 2), or peers in each round of an exchange"},
     [PARAMETER_SEGMENT] = {"segment", "a size from 1 to 1G, such as 64K",
                            "bytes in each piece of a pipeline (default: by size and depth)"},
     [PARAMETER_RADIX] = {"radix", "up to 20 numbers from 2 to 1024, such as 4x2x2",
