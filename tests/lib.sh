@@ -24,7 +24,7 @@ preload=${TEST_SANITIZER_RUNTIME:+$TEST_SANITIZER_RUNTIME:}$shim
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_osc=^ucx
-export OMPI_MCA_oob_tcp_if_include=lo PRTE_MCA_oob_tcp_if_include=lo
+export OMPI_MCA_oob_tcp_if_include=lo
 export UCX_TLS=sm,self HYDRA_IFACE=lo
 # Open MPI otherwise waits a second between the signals that end a failed job.
 export OMPI_MCA_odls_base_sigkill_timeout=0

@@ -1,0 +1,35 @@
+#!/bin/bash
+# random.sh SEED: drawn calls under drawn rules. Conditions on size and on the number of ranks make
+# one launch change strategy from call to call.
+# shellcheck source=tests/mpi/common.sh
+. "$TEST_SOURCE/tests/mpi/common.sh"
+
+export TEST_SEED=$1 TEST_CALLS
+TEST_CALLS=$(ranks 4000 1500)
+RANDOM=$1
+count=$(ranks $((4 + RANDOM % 6)) 2)
+
+strategies=(shm flat "tree degree=1" "tree degree=3" node-tree node-tree-ring dimension-ordered
+    topo-tree ring node-ring hypercube node-hypercube rectangle "radix-k radix=2x3" halving
+    node-halving bruck node-bruck pairwise node-pairwise)
+conditions=("bytes<=8" "bytes<=200" "bytes>200" "bytes>4K" "bytes>32K" "bytes<=4K")
+segments=("" "segment=1K" "segment=3000" "segment=32K")
+rules=""
+for _ in {1..30}; do
+    rule="${conditions[RANDOM % ${#conditions[@]}]} ranks=$((2 + RANDOM % (count - 1)))"
+    rule+=" ${strategies[RANDOM % ${#strategies[@]}]}"
+    [[ $rule == *shm ]] || rule+=" ${segments[RANDOM % ${#segments[@]}]}"
+    rules+="$rule; "
+done
+
+case $(($1 % 4)) in
+0) ;;
+1) COLLSHIM_NODE_MAP=$(uneven "$count") ;;
+2) COLLSHIM_NODE_MAP=block:1 COLLSHIM_TORUS=3x3 ;;
+3) COLLSHIM_NODE_MAP=block:2 COLLSHIM_SHM_LIMIT=0 ;;
+esac
+COLLSHIM_STRATEGY=$rules$never_native
+export "${!COLLSHIM_@}"
+topics "$count" random
+expect_all rerouted "$everything"
+expect_report '[.rows[].strategy] | unique | length >= 6'

@@ -1,0 +1,37 @@
+#!/bin/bash
+# strategy.sh NAME: a named strategy gives right answers, and runs every call that it serves.
+# shellcheck source=tests/mpi/common.sh
+. "$TEST_SOURCE/tests/mpi/common.sh"
+
+strategy=$1
+parameters=""
+case $strategy in
+shm) served=$everything ;;
+flat) served="$trees $rooted" ;;
+tree | node-tree | node-tree-ring | topo-tree) served=$trees parameters="degree=3" ;;
+dimension-ordered) served=$trees ;;
+ring | node-ring) served="$trees $allgathers $reduce_scatters" ;;
+hypercube | node-hypercube | rectangle) served="$trees $allgathers" ;;
+radix-k) served="$trees $reduce_scatters" parameters="radix=3x2" ;;
+halving | node-halving) served="bcast allreduce" ;;
+bruck) served="$allgathers barrier alltoall" ;;
+node-bruck) served="$allgathers barrier" ;;
+pairwise) served="alltoall alltoallv" ;;
+node-pairwise) served=alltoall ;;
+*) fail "say here which collectives '$strategy' serves" ;;
+esac
+export TEST_COLLECTIVES=$served
+
+sweep() {
+    topics "$@" sweep barrier_waits
+    expect_all "$strategy" "$served"
+}
+
+count=$(ranks 12 3)
+if [[ $strategy == shm ]]; then
+    COLLSHIM_STRATEGY=shm sweep "$count"
+else
+    COLLSHIM_STRATEGY="$strategy $parameters segment=4K" COLLSHIM_NODE_MAP=$(uneven "$count") \
+        sweep "$count"
+fi
+[[ $TEST_MPI == mpich || -n $TEST_SANITIZER_RUNTIME ]] || COLLSHIM_STRATEGY=$strategy sweep 6

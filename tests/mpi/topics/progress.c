@@ -1,0 +1,117 @@
+// A collective shares the process with the program's own messages: it must neither take them nor
+// hold them up.
+#include "tests/mpi/harness/call.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+TOPIC(wildcard_receive) {
+    MPI_Comm comms[] = {MPI_COMM_WORLD, comm_shuffle(MPI_COMM_WORLD, 1), MPI_COMM_SELF};
+    MPI_Request requests[COUNT_OF(comms)];
+    int words[COUNT_OF(comms)], done;
+    for (int index = 0; index < COUNT_OF(comms); index++)
+        MPI_Irecv(&words[index], 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, comms[index],
+                  &requests[index]);
+    call_check_comm(comms[0]);
+    call_check_comm(comms[1]);
+    for (int index = 0; index < COUNT_OF(comms); index++) {
+        MPI_Test(&requests[index], &done, MPI_STATUS_IGNORE);
+        CHECK(!done, "a wildcard receive took a message that the program did not send");
+        MPI_Send(&index, 1, MPI_INT, comm_rank(comms[index]), 0, comms[index]);
+        MPI_Wait(&requests[index], MPI_STATUS_IGNORE);
+        CHECK(words[index] == index, "a wildcard receive got %d", words[index]);
+    }
+    MPI_Comm_free(&comms[1]);
+}
+
+typedef enum { ISEND, BSEND, IRECV, IBARRIER, PASSIVE_PUT, PENDING_COUNT } Pending;
+
+enum { WORDS = 100000 };
+static int message[WORDS];
+
+// Rank 0 starts something and goes into the collective.
+static MPI_Request pending_start(Pending pending, MPI_Comm pair) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (pending == ISEND)
+        MPI_Isend(message, WORDS, MPI_INT, 1, 0, pair, &request);
+    else if (pending == BSEND)
+        MPI_Bsend(message, WORDS, MPI_INT, 1, 0, pair);
+    else if (pending == IRECV)
+        MPI_Irecv(message, WORDS, MPI_INT, 1, 0, pair, &request);
+    else if (pending == IBARRIER)
+        MPI_Ibarrier(pair, &request);
+    return request;
+}
+
+// Rank 1 comes to the collective only when that has finished.
+static void pending_finish(Pending pending, MPI_Comm pair, MPI_Win window) {
+    MPI_Request request;
+    usleep(300);
+    if (pending == IRECV) {
+        MPI_Ssend(message, WORDS, MPI_INT, 0, 0, pair);
+    } else if (pending == IBARRIER) {
+        MPI_Ibarrier(pair, &request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    } else if (pending == PASSIVE_PUT) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window);
+        MPI_Put(message, WORDS, MPI_INT, 0, 0, WORDS, MPI_INT, window);
+        MPI_Win_unlock(0, window);
+    } else {
+        MPI_Recv(message, WORDS, MPI_INT, 0, 0, pair, MPI_STATUS_IGNORE);
+    }
+}
+
+static void progress_check(Call call, Pending pending, MPI_Comm pair, MPI_Win window) {
+    int rank = comm_rank(MPI_COMM_WORLD);
+    MPI_Request request = rank == 0 ? pending_start(pending, pair) : MPI_REQUEST_NULL;
+    if (rank == 1)
+        pending_finish(pending, pair, window);
+    call_check(call);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+TOPIC(progress) {
+    // Rank 0 may leave some collectives before its buffered message has gone.
+    int room = 4 * (int)(sizeof message + MPI_BSEND_OVERHEAD);
+    void *attached = malloc(room);
+    int *exposed;
+    MPI_Win window;
+    MPI_Comm pair = comm_split(MPI_COMM_WORLD, comm_rank(MPI_COMM_WORLD) / 2, 0);
+    MPI_Win_allocate(sizeof message, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &exposed, &window);
+    MPI_Buffer_attach(attached, room);
+    FOR_EACH_COLLECTIVE(collective) {
+        for (Pending pending = ISEND; pending < PENDING_COUNT; pending++) {
+            // Rank 0 waits for data, and then for room or for its buffer to be released.
+            Call call = {collective, MPI_COMM_WORLD, shapes[collective].from_root, .count = 2};
+            progress_check(call, pending, pair, window);
+            call.root = !call.root;
+            call.count = collective <= ALLREDUCE ? 100000 : 10000;
+            progress_check(call, pending, pair, window);
+        }
+    }
+    MPI_Buffer_detach(&attached, &room);
+    free(attached);
+    MPI_Win_free(&window);
+    MPI_Comm_free(&pair);
+}
+
+// Whoever only sends can get thousands of calls ahead of a rank that is asleep.
+TOPIC(run_ahead) {
+    const Collective collectives[] = {BCAST, SCATTER, REDUCE, GATHER};
+    long before = resident_kilobytes();
+    for (int index = 0; index < COUNT_OF(collectives); index++) {
+        if (comm_rank(MPI_COMM_WORLD) == (shapes[collectives[index]].from_root ? 1 : 0))
+            usleep(30000);
+        for (int turn = 0; turn < 4000; turn++)
+            call_check((Call){collectives[index], MPI_COMM_WORLD, .count = turn % 3 ? 2 : 500,
+                              .seed = turn});
+    }
+    check_growth(before, 16384);
+}
+
+// Where ranks share a core, waits that never yield cost a time slice each, and minutes in all.
+TOPIC(crowded) {
+    for (int turn = 0; turn < 10000; turn++)
+        call_check(
+            (Call){turn % 2 ? BARRIER : ALLREDUCE, MPI_COMM_WORLD, .count = 1, .seed = turn});
+}
