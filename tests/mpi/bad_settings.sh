@@ -21,7 +21,7 @@ refuse 'COLLSHIM_REPORT.*missing/report.json' "COLLSHIM_REPORT=$scratch/missing/
 refuse 'COLLSHIM_NODE_MAP.*block:0' COLLSHIM_NODE_MAP=block:0
 refuse 'COLLSHIM_NODE_MAP' COLLSHIM_NODE_MAP=0,1,2
 refuse 'COLLSHIM_TORUS.*4x0' COLLSHIM_TORUS=4x0
-refuse 'COLLSHIM_TORUS.*2 nodes' COLLSHIM_TORUS=1x1 COLLSHIM_NODE_MAP=block:1
+refuse 'COLLSHIM_TORUS.*1x1.*2' COLLSHIM_TORUS=1x1 COLLSHIM_NODE_MAP=block:1
 refuse 'COLLSHIM_WRAP' COLLSHIM_TORUS=2x2 COLLSHIM_WRAP=1,0,1
 
 file=$scratch/settings.txt
@@ -36,6 +36,6 @@ refuse_topology() {
     refuse "$1" "COLLSHIM_TOPOLOGY=$file" COLLSHIM_NODE_MAP=block:1
 }
 
-refuse_topology 'settings.txt.*node1' "node0 0 0"
-refuse_topology 'node0.*node1|node1.*node0' "node0 1 1" "node1 1 1"
+refuse_topology 'settings.txt.*node1' "torus 2x2" "node0 0 0"
+refuse_topology 'node0.*node1|node1.*node0' "torus 2x2" "node0 1 1" "node1 1 1"
 refuse_topology 'settings.txt.*node1' "torus 2x2" "node0 0 0" "node1 0 2"

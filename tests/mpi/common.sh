@@ -10,6 +10,7 @@ trees="bcast reduce allreduce barrier"
 allgathers="allgather allgatherv"
 rooted="gather gatherv scatter scatterv"
 reduce_scatters="reduce_scatter reduce_scatter_block"
+# shellcheck disable=SC2034
 everything="$trees $allgathers alltoall alltoallv $rooted $reduce_scatters"
 
 # Rules that leave no call to the library, on any placement.
@@ -60,23 +61,25 @@ expect_no_native() {
 
 # on_placement NAME RANKS: exports the settings that several scripts run their topics under.
 on_placement() {
+    local map
+    map=$(uneven "$2")
     case $1 in
     auto) ;;
-    auto-nodes) COLLSHIM_NODE_MAP=$(uneven "$2") ;;
-    shm) COLLSHIM_STRATEGY=shm ;;
-    nodes) COLLSHIM_NODE_MAP=$(uneven "$2") COLLSHIM_STRATEGY=$never_native ;;
+    auto-nodes) export COLLSHIM_NODE_MAP=$map ;;
+    shm) export COLLSHIM_STRATEGY=shm ;;
+    nodes) export COLLSHIM_NODE_MAP=$map COLLSHIM_STRATEGY=$never_native ;;
     torus)
-        COLLSHIM_NODE_MAP=block:1 COLLSHIM_TORUS=3x2
-        COLLSHIM_STRATEGY="rectangle segment=8K; $never_native"
+        export COLLSHIM_NODE_MAP=block:1 COLLSHIM_TORUS=$(($2 / 2))x2
+        export COLLSHIM_STRATEGY="rectangle segment=8K; $never_native"
         ;;
     *) fail "there is no placement '$1'" ;;
     esac
-    export "${!COLLSHIM_@}" TEST_PLACEMENT="$1"
+    placement=$1
 }
 
 # expect_work COLLECTIVES: the shim ran all of them, unless the placement lets it choose.
 expect_work() {
-    if [[ $TEST_PLACEMENT == auto* ]]; then
+    if [[ $placement == auto* ]]; then
         expect_report 'calls(.strategy != "native") > 0'
     else
         expect_no_native "$1"

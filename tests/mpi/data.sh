@@ -3,7 +3,7 @@
 # shellcheck source=tests/mpi/common.sh
 . "$TEST_SOURCE/tests/mpi/common.sh"
 
-count=$(ranks 5 3)
+count=$(ranks 6 3)
 on_placement "$1" "$count"
 topics "$count" layouts million_values padded_pairs columns falling_elements rank_order \
     long_messages empty_types

@@ -7,7 +7,7 @@
 export TEST_SEED=$1 TEST_CALLS
 TEST_CALLS=$(ranks 4000 1500)
 RANDOM=$1
-count=$(ranks $((4 + RANDOM % 6)) 2)
+count=$(ranks $((4 + 2 * ($1 % 3) + $1 % 2)) 2)
 
 strategies=(shm flat "tree degree=1" "tree degree=3" node-tree node-tree-ring dimension-ordered
     topo-tree ring node-ring hypercube node-hypercube rectangle "radix-k radix=2x3" halving
@@ -22,14 +22,12 @@ for _ in {1..30}; do
     rules+="$rule; "
 done
 
+map=$(uneven "$count")
 case $(($1 % 4)) in
-0) ;;
-1) COLLSHIM_NODE_MAP=$(uneven "$count") ;;
-2) COLLSHIM_NODE_MAP=block:1 COLLSHIM_TORUS=3x3 ;;
-3) COLLSHIM_NODE_MAP=block:2 COLLSHIM_SHM_LIMIT=0 ;;
+1) export COLLSHIM_NODE_MAP=$map ;;
+2) export COLLSHIM_NODE_MAP=block:1 COLLSHIM_TORUS=$((count / 2))x2 ;;
+3) export COLLSHIM_NODE_MAP=block:2 COLLSHIM_SHM_LIMIT=0 ;;
 esac
-COLLSHIM_STRATEGY=$rules$never_native
-export "${!COLLSHIM_@}"
-topics "$count" random
+COLLSHIM_STRATEGY=$rules$never_native topics "$count" random
 expect_all rerouted "$everything"
 expect_report '[.rows[].strategy] | unique | length >= 6'
