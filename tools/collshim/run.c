@@ -1,0 +1,86 @@
+/* collshim run: a job with the library preloaded, and otherwise as if we were not there. */
+#include "tools/collshim/commands.h"
+#include "tools/collshim/support/files.h"
+#include "tools/collshim/support/install.h"
+#include "tools/collshim/support/preflight.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Our parent should see the job's death as it was, but no core file of ours. */
+static void signal_repeat(int number) {
+    scratch_remove();
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    signal(number, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    raise(number);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+static int job_run(char *const *command) {
+    /* The library makes this file in MPI_Init. A report would tell as much, but slow every call. */
+    char *witness = scratch_path("witness");
+    Environment environment = {0};
+    install_drop_preload();
+    install_preload(&environment);
+    environment_set(&environment, "COLLSHIM_WITNESS", witness);
+    int status = job_attend(command, &environment);
+    /* A job that failed has said why, and may never have reached MPI_Init. */
+    if (status == 0 && access(witness, F_OK) != 0)
+        cli_say("warning: %s", NOTHING_INTERCEPTED);
+    environment_free(&environment);
+    free(witness);
+    if (!WIFSIGNALED(status))
+        return WEXITSTATUS(status);
+    signal_repeat(WTERMSIG(status));
+    return STATUS_SIGNAL + WTERMSIG(status);
+}
+
+static int run_main(const Command *command, char **words) {
+    const char *profile = NULL;
+    const Option options[] = {
+        {"strategy", "RULES", "a strategy or rules for every collective", .letter = 's',
+         .variable = "COLLSHIM_STRATEGY"},
+        {"rules", "FILE", "a rules file", .variable = "COLLSHIM_RULES"},
+        {"report", "FILE.json", "write what ran, and how long it took",
+         .variable = "COLLSHIM_REPORT"},
+        {"summary", NULL, "the same as a table on standard error", .variable = "COLLSHIM_REPORT"},
+        {"profile", NULL, "reroute nothing, and give the summary or the report", .value = &profile},
+        {"verify", NULL, "compare each rerouted call with the MPI library's",
+         .variable = "COLLSHIM_VERIFY"},
+        {"reproducible", NULL, "reductions give the same bits in any placement",
+         .variable = "COLLSHIM_REPRODUCIBLE"},
+        {"verbose", NULL, "print the topology and the rules at start", .letter = 'v',
+         .variable = "COLLSHIM_VERBOSE"},
+        TOPOLOGY_OPTIONS,
+        {0}};
+    Arguments arguments = cli_parse(command, options, words);
+    cli_limit_words(command, &arguments, 0);
+    job_prepare(arguments.job);
+    if (profile) {
+        for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
+            setenv(collective_variable_name(collective).text, "native", 1);
+        setenv("COLLSHIM_REPORT", "1", 0);
+    }
+    Settings settings = preflight_read();
+    if (*settings.options.report_path)
+        output_check("COLLSHIM_REPORT", settings.options.report_path);
+    settings_free(&settings);
+    return job_run(arguments.job);
+}
+
+const Command RUN_COMMAND = {
+    "run", "[OPTION...] -- LAUNCHER PROGRAM...", "Run a job with the library preloaded",
+    "Options set the COLLSHIM_ variables that 'collshim list' describes. All settings are checked\n"
+    "before the job starts. Arguments, streams and signals pass through.\n"
+    "\n"
+    "Examples:\n"
+    "  collshim run -- mpirun -np 4 ./app\n"
+    "  collshim run --profile --report app.json -- mpirun -np 4 ./app\n"
+    "  collshim run --rules site.rules --summary -- srun ./app input.dat\n"
+    "\n"
+    "Exit status: the job's; 2 for bad input, 127 if the launcher is missing.\n",
+    run_main};

@@ -1,0 +1,59 @@
+#include "tools/collshim/support/preflight.h"
+
+#include "tools/collshim/support/cli.h"
+#include "tools/collshim/support/install.h"
+#include "topo/memory.h"
+
+#include <string.h>
+#include <unistd.h>
+
+bool preflight_check(const Environment *additions, Problem *problem) {
+    int inherited = 0;
+    while (environ[inherited])
+        inherited++;
+    char **all = allocate((size_t)additions->count + inherited + 1, sizeof *all);
+    /* In this list the first of a name counts, and in a job the last. */
+    for (int index = 0; index < additions->count; index++)
+        all[index] = additions->assignments[additions->count - 1 - index];
+    memcpy(all + additions->count, environ, inherited * sizeof *all);
+    Settings settings;
+    bool good =
+        settings_read(&settings, all, NULL, problem) && hints_check(&settings.hints, problem);
+    settings_free(&settings);
+    free(all);
+    return good;
+}
+
+Settings preflight_read(void) {
+    Settings settings;
+    Problem problem;
+    if (!settings_read(&settings, environ, stderr, &problem) ||
+        !hints_check(&settings.hints, &problem))
+        cli_refuse("%s", problem.text);
+    return settings;
+}
+
+Label collective_variable_name(Collective collective) {
+    Label lower_case, name;
+    sprintf(lower_case.text, "COLLSHIM_%s", collective_name(collective));
+    variable_nearest(lower_case.text, name.text);
+    return name;
+}
+
+static void variable_drop(const char *name) {
+    if (getenv(name) && *getenv(name))
+        cli_say("warning: ignoring %s, which would distort the comparison", name);
+    unsetenv(name);
+}
+
+void preflight_for_measuring(void) {
+    static const char *const names[] = {"COLLSHIM_STRATEGY", "COLLSHIM_RULES", "COLLSHIM_REPORT",
+                                        "COLLSHIM_VERBOSE", "COLLSHIM_VERIFY"};
+    for (int index = 0; index < LENGTH(names); index++)
+        variable_drop(names[index]);
+    for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
+        variable_drop(collective_variable_name(collective).text);
+    install_drop_preload();
+    Settings settings = preflight_read();
+    settings_free(&settings);
+}

@@ -1,0 +1,29 @@
+/* Reads the JSON that the library writes under COLLSHIM_REPORT. */
+#pragma once
+
+#include "topo/text.h"
+
+#include <jansson.h>
+
+typedef struct {
+    const char *collective, *strategy, *reason;
+    int comm_size;
+    json_int_t max_bytes, calls;
+    double seconds;
+} ReportRow;
+
+typedef struct {
+    int ranks, nodes, row_count;
+    ReportRow *rows;
+    json_t *document; /* owns the rows' strings */
+} Report;
+
+/* On failure there is nothing to free. */
+bool report_read(Report *report, const char *path, Problem *problem);
+void report_free(Report *report);
+
+/* The time in all the calls. */
+double report_seconds(const Report *report);
+
+/* Of the calls that a strategy could serve, the share not left native; NAN if there are none. */
+double report_rerouted_share(const Report *report);

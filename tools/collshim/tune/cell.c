@@ -1,0 +1,153 @@
+#include "tools/collshim/tune/cell.h"
+
+#include "topo/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    ELEMENT_BYTES = 8, /* the benchmark sends doubles */
+    FIRST_CELL_BYTES = 64,
+    LAST_CELL_BYTES = 16 << 20,
+    WORLD_MOST_WHOLE_BYTES = 32 << 20,
+    REPORT_MOST_WHOLE_BYTES = 1 << 30
+};
+static const double LEAST_SHARE = 0.01;
+
+/* What stands for the sizes of a collective whose rule cannot depend on them, if none are known. */
+static const Interval TYPICAL_BYTES = {256, 64 << 10};
+
+Trial *cell_add_trial(Cell *cell, int strategy, Parameters parameters) {
+    cell->trials = array_grow(cell->trials, cell->trial_count, sizeof(Trial));
+    cell->trials[cell->trial_count] = (Trial){.strategy = strategy, .parameters = parameters};
+    return &cell->trials[cell->trial_count++];
+}
+
+static Cell *cells_add(Cells *cells, Cell cell) {
+    cell_add_trial(&cell, STRATEGY_AUTO, (Parameters){0});
+    cell_add_trial(&cell, STRATEGY_NATIVE, (Parameters){0});
+    cells->list = array_grow(cells->list, cells->count, sizeof cell);
+    cells->list[cells->count] = cell;
+    return &cells->list[cells->count++];
+}
+
+bool cell_is_sized(const Cell *cell) {
+    return !collective_in(cell->collective, SIZELESS | ONLY(BARRIER));
+}
+
+uint64_t cell_point_bytes(const Cell *cell, int point) {
+    double low = GREATER((double)cell->bytes.low, ELEMENT_BYTES), high = (double)cell->bytes.high;
+    double bytes = point == POINT_LOW ? low : point == POINT_HIGH ? high : sqrt(low * high);
+    return cell->collective == BARRIER ? 0 : ELEMENT_BYTES * (uint64_t)ceil(bytes / ELEMENT_BYTES);
+}
+
+static uint64_t blocks_of(const Cell *cell) {
+    return collective_in(cell->collective, TREE_COLLECTIVES) ? 1 : cell->comm_size;
+}
+
+uint64_t cell_whole_bytes(const Cell *cell) {
+    return cell_point_bytes(cell, POINT_MIDDLE) * blocks_of(cell);
+}
+
+Cells cells_for_world(unsigned collectives, int ranks) {
+    Cells cells = {0};
+    for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++) {
+        Cell cell = {.collective = collective, .comm_size = ranks, .bytes = TYPICAL_BYTES};
+        if (!collective_in(collective, collectives))
+            continue;
+        if (!cell_is_sized(&cell)) {
+            cells_add(&cells, cell);
+            continue;
+        }
+        uint64_t most = LESSER(LAST_CELL_BYTES, WORLD_MOST_WHOLE_BYTES / blocks_of(&cell));
+        for (cell.bytes = (Interval){0, FIRST_CELL_BYTES}; cell.bytes.high <= most;
+             cell.bytes = (Interval){cell.bytes.high + 1, 8 * cell.bytes.high})
+            cells_add(&cells, cell);
+    }
+    return cells;
+}
+
+static int series_order(const Cell *a, const Cell *b) {
+    return a->collective != b->collective ? (int)a->collective - (int)b->collective
+                                          : a->comm_size - b->comm_size;
+}
+
+static int cell_order(const void *left, const void *right) {
+    const Cell *a = left, *b = right;
+    return series_order(a, b) ? series_order(a, b)
+                              : (a->bytes.high > b->bytes.high) - (a->bytes.high < b->bytes.high);
+}
+
+static void row_add(Cells *cells, Cell wanted, const ReportRow *row) {
+    uint64_t most = row->max_bytes;
+    if (most > REPORT_MOST_WHOLE_BYTES / blocks_of(&wanted))
+        return;
+    wanted.bytes =
+        (Interval){most > ELEMENT_BYTES ? most / 2 + 1 : 0, GREATER(most, ELEMENT_BYTES)};
+    if (!cell_is_sized(&wanted) && !most)
+        wanted.bytes = TYPICAL_BYTES;
+    Cell *cell = NULL;
+    for (int index = 0; index < cells->count; index++)
+        if (!(cell_is_sized(&wanted) ? cell_order(&cells->list[index], &wanted)
+                                     : series_order(&cells->list[index], &wanted)))
+            cell = &cells->list[index];
+    if (!cell)
+        cell = cells_add(cells, wanted);
+    cell->worth += row->seconds;
+    cell->bytes = (Interval){LESSER(cell->bytes.low, wanted.bytes.low),
+                             GREATER(cell->bytes.high, wanted.bytes.high)};
+}
+
+static bool is_worth_less(const Cell *cell, const void *seconds) {
+    return cell->worth < *(const double *)seconds;
+}
+
+Cells cells_for_report(unsigned collectives, const Report *report) {
+    Cells cells = {0};
+    for (const ReportRow *row = report->rows; row < report->rows + report->row_count; row++) {
+        Cell wanted = {.comm_size = row->comm_size};
+        if (row->comm_size > 1 && collective_find(row->collective, &wanted.collective) &&
+            collective_in(wanted.collective, collectives))
+            row_add(&cells, wanted, row);
+    }
+    double least = 0;
+    for (int index = 0; index < cells.count; index++)
+        least += cells.list[index].worth * fmin(LEAST_SHARE, 0.5 / cells.count);
+    if (cells.count)
+        qsort(cells.list, cells.count, sizeof(Cell), cell_order);
+    cells_remove(&cells, is_worth_less, &least);
+    return cells;
+}
+
+int cells_remove(Cells *cells, bool (*is_unwanted)(const Cell *cell, const void *data),
+                 const void *data) {
+    int before = cells->count;
+    cells->count = 0;
+    for (int index = 0; index < before; index++) {
+        if (is_unwanted(&cells->list[index], data))
+            free(cells->list[index].trials);
+        else
+            cells->list[cells->count++] = cells->list[index];
+    }
+    return before - cells->count;
+}
+
+void cells_free(Cells *cells) {
+    for (int index = 0; index < cells->count; index++)
+        free(cells->list[index].trials);
+    free(cells->list);
+}
+
+const Cell *cell_below(const Cells *cells, const Cell *cell) {
+    return cell > cells->list && !series_order(cell - 1, cell) ? cell - 1 : NULL;
+}
+
+double trial_seconds(const Trial *trial) {
+    return trial->samples ? statistics_median(trial->seconds, trial->samples) : INFINITY;
+}
+
+bool trial_equals(const Trial *trial, int strategy, const Parameters *parameters) {
+    return trial->strategy == strategy &&
+           !memcmp(&trial->parameters, parameters, sizeof *parameters);
+}

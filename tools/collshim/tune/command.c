@@ -1,0 +1,118 @@
+/* collshim tune: reads the command line, runs the stages and writes the rules. */
+#include "tools/collshim/commands.h"
+#include "tools/collshim/support/files.h"
+#include "tools/collshim/support/preflight.h"
+#include "tools/collshim/tune/findings.h"
+#include "tools/collshim/tune/stages.h"
+#include "topo/memory.h"
+
+#include <string.h>
+
+enum {
+    DEFAULT_BUDGET_SECONDS = 120,
+    USUAL_COLLECTIVES =
+        TREE_COLLECTIVES | ONLY(ALLGATHER) | ONLY(ALLTOALL) | ONLY(GATHER) | ONLY(SCATTER)
+};
+
+typedef struct {
+    const char *output, *report, *budget, *collectives;
+} TuneOptions;
+
+static unsigned collectives_read(const TuneOptions *given) {
+    if (!given->collectives)
+        return given->report ? ALL_COLLECTIVES : USUAL_COLLECTIVES;
+    if (text_same_name(given->collectives, "all"))
+        return ALL_COLLECTIVES;
+    unsigned collectives = 0;
+    char *names = string_copy(given->collectives);
+    for (char *rest = names; rest;)
+        collectives |= ONLY(cli_collective("--collectives", text_trim(strsep(&rest, ","))));
+    free(names);
+    return collectives;
+}
+
+static Cells cells_read(const char *path, unsigned collectives) {
+    Report report;
+    Problem problem;
+    if (!report_read(&report, path, &problem))
+        cli_refuse("--for: %s", problem.text);
+    Cells cells = cells_for_report(collectives, &report);
+    report_free(&report);
+    if (!cells.count)
+        cli_refuse("--for: '%s' holds no call that could be tuned", path);
+    return cells;
+}
+
+static bool is_larger_than(const Cell *cell, const void *ranks) {
+    return cell->comm_size > *(const int *)ranks;
+}
+
+static void cells_restrict(Cells *cells, int ranks) {
+    if (!cells_remove(cells, is_larger_than, &ranks))
+        return;
+    if (!cells->count)
+        cli_refuse("--for: every communicator in the report has more than these %d ranks", ranks);
+    cli_say("warning: leaving out the report's communicators of more than %d ranks", ranks);
+}
+
+static void stages_run(Bench *bench, Cells *cells) {
+    int left_out = pilot_run(bench, cells);
+    search_run(bench, cells);
+    bool was_judged = confirm_run(bench, cells);
+    progress_erase();
+    if (left_out)
+        cli_say("the %d slowest ranges were left to auto; a longer --time takes them in", left_out);
+    if (!was_judged)
+        cli_say("warning: --time was too short to confirm any gain");
+}
+
+static int tune_main(const Command *command, char **words) {
+    TuneOptions given = {0};
+    const Option options[] = {{"output", "FILE", "the rules file to write; required",
+                               .value = &given.output, .letter = 'o'},
+                              {"for", "REPORT.json", "tune only the calls that this report shows",
+                               .value = &given.report},
+                              {"time", "TIME", "the most time to spend, such as 30s or 10m (2m)",
+                               .value = &given.budget, .letter = 't'},
+                              {"collectives", "LIST",
+                               "such as bcast,alltoallv, or all (no v-forms or reduce_scatter)",
+                               .value = &given.collectives},
+                              TOPOLOGY_OPTIONS,
+                              {0}};
+    Arguments arguments = cli_parse(command, options, words);
+    cli_limit_words(command, &arguments, 0);
+    if (!given.output)
+        cli_refuse("name the rules file to write, as in -o site.rules");
+    job_prepare(arguments.job);
+    output_check("-o", given.output);
+    double budget = cli_seconds("--time", given.budget, DEFAULT_BUDGET_SECONDS);
+    unsigned collectives = collectives_read(&given);
+    Cells cells = given.report ? cells_read(given.report, collectives) : (Cells){0};
+    preflight_for_measuring();
+
+    Bench bench = bench_create(arguments.job, budget);
+    if (!given.report)
+        cells = cells_for_world(collectives, bench.ranks);
+    cells_restrict(&cells, bench.ranks);
+    stages_run(&bench, &cells);
+    Findings findings = {&bench, &cells};
+    output_write(given.output, findings_print_rules, &findings);
+    findings_print_table(stdout, &findings);
+    cells_free(&cells);
+    bench_free(&bench);
+    return EXIT_SUCCESS;
+}
+
+const Command TUNE_COMMAND = {
+    "tune", "[OPTION...] -o FILE -- LAUNCHER...",
+    "Measure the strategies on this allocation, and write rules for it",
+    "Give the launcher with its options and no program: collshim-bench is added to it. A rule is\n"
+    "written only where fresh measurements show that it beats auto by 5% or more.\n"
+    "\n"
+    "Examples:\n"
+    "  collshim tune -o site.rules -- mpirun -np 64\n"
+    "  collshim tune --for app.json --time 5m -o app.rules -- srun\n"
+    "\n"
+    "Exit status: 0 if the file was written, 1 if the benchmark failed, 2 for bad input,\n"
+    "127 if the launcher is missing, 130 after Ctrl-C.\n",
+    tune_main};
