@@ -38,7 +38,8 @@ echo "the plots show the data"
 expect_json facts.json '.verdicts == ["baseline", "faster", "slower", "failed", "no difference"]'
 expect_json facts.json '.title == "auto is 2.00x as fast as off" and (.overflows | not)'
 # On the logarithmic axis, 0.25 is twice as far from 1 as 2 is.
-expect_json facts.json '(.unity - .intervals[2][0]) / (.intervals[1][0] - .unity) - 2 | fabs < 0.1'
+# shellcheck disable=SC2016 # a variable of jq
+expect_json facts.json '.unity as $one | .intervals | map(add / 2 - $one) | .[2] / .[1] + 2 | fabs < 0.05'
 expect_json facts.json '.runs | map(length) == [5, 5, 5, 0, 5]'
 expect_json facts.json '.runs | (.[2] | max) < (.[0] | min) and (.[0] | max) < (.[1] | min)'
 expect_json facts.json '.bars | [.[0] / .[1] - 2, .[2] / .[0] - 4] | all(fabs < 0.05)'

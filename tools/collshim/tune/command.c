@@ -57,11 +57,13 @@ static void cells_restrict(Cells *cells, int ranks) {
 
 static void stages_run(Bench *bench, Cells *cells) {
     int left_out = pilot_run(bench, cells);
-    search_run(bench, cells);
+    bool tried_all = search_run(bench, cells);
     bool was_judged = confirm_run(bench, cells);
     progress_erase();
     if (left_out)
         cli_say("the %d slowest ranges were left to auto; a longer --time takes them in", left_out);
+    if (!tried_all)
+        cli_say("--time was too short to try every strategy at every size");
     if (!was_judged)
         cli_say("warning: --time was too short to confirm any gain");
 }

@@ -75,8 +75,11 @@ void findings_print_rules(FILE *out, const void *data) {
 
 static void cell_tabulate(Table *table, const Cell *cell) {
     const Trial *winner = cell->winner;
+    int tried = 0;
+    for (int index = STRATEGY_NATIVE; index < cell->trial_count; index++)
+        tried += cell->trials[index].samples > 0;
     table_add_row(table, collective_name(cell->collective), format_count(cell->comm_size).text,
-                  sizes_label(cell, cell->bytes).text, format_count(cell->trial_count - 1).text,
+                  sizes_label(cell, cell->bytes).text, format_count(tried).text,
                   format_seconds(trial_seconds(&cell->trials[STRATEGY_NATIVE])).text,
                   format_seconds(trial_seconds(&cell->trials[STRATEGY_AUTO])).text,
                   winner ? STRATEGIES[winner->strategy].name : "auto",

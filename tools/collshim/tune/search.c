@@ -140,7 +140,7 @@ static void winner_choose(Cell *cell) {
     }
 }
 
-void search_run(Bench *bench, Cells *cells) {
+bool search_run(Bench *bench, Cells *cells) {
     Probe *probes = allocate(cells->count, sizeof *probes);
     while (bench_has_time(bench, bench->empty_seconds, SEARCH_SHARE)) {
         int count = 0;
@@ -154,7 +154,12 @@ void search_run(Bench *bench, Cells *cells) {
         for (int index = 0; index < count; index++)
             probe_record(&probes[index]);
     }
-    for (int index = 0; index < cells->count; index++)
-        winner_choose(&cells->list[index]);
+    bool is_unfinished = false;
+    for (Cell *cell = cells->list; cell < cells->list + cells->count; cell++) {
+        if (next_strategy(bench, cells, cell, &is_unfinished))
+            is_unfinished = true;
+        winner_choose(cell);
+    }
     free(probes);
+    return !is_unfinished;
 }

@@ -22,8 +22,9 @@
 /* Removes the cells that would cost too much, and returns how many. */
 int pilot_run(Bench *bench, Cells *cells);
 
-/* Sets `winner` in the cells where a trial looks better than auto. */
-void search_run(Bench *bench, Cells *cells);
+/* Sets `winner` in the cells where a trial looks better than auto. False if time ran out
+ * before every strategy was tried. */
+bool search_run(Bench *bench, Cells *cells);
 
 /* Clears every winner that does not hold up, and fills in the gain of the others. False if there
  * was too little time to judge them. */
