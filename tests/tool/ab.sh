@@ -99,7 +99,7 @@ stop_with INT $! 130
 await has_ended "$(cat sleeper)"
 expect_verdicts baseline,faster
 expect_json ab.json '.interrupted and (.variants[1].runs | length) == 5'
-expect_files ab.html ab.json sleeper
+expect_files "ab.html ab.json sleeper"
 
 echo "a terminal gets a bar with the time left"
 script -qec 'collshim ab --runs 2 -- true' /dev/null >"$out" </dev/null

@@ -34,9 +34,9 @@ expect_json() {
     }
 }
 
-# expect_files NAME...: the folder holds these and nothing else, hidden or half-written.
+# expect_files "NAME...": the folder holds these and nothing else, hidden or half-written.
 expect_files() {
-    [[ $(ls -A) == "$(printf '%s\n' "$@")" ]] || fail "expected the files '$*', found: $(ls -A)"
+    [[ $(ls -A) == "${1// /$'\n'}" ]] || fail "expected the files '$1', found: $(ls -A)"
 }
 
 # await COMMAND...: until it succeeds.

@@ -21,4 +21,4 @@ expect_status 0 collshim tune --for "$report" --time 8 -o site.rules -- "${launc
 expect_text '^bcast +2 +32K to 64K +[2-9]' "$out"
 expect_text '^# Tuned .* 2 ranks on 1 node' site.rules
 expect_status 0 collshim run --rules site.rules -- "${job[@]}"
-expect_files ab.json site.rules
+expect_files "ab.json site.rules"

@@ -25,7 +25,7 @@ expect_status 0 collshim run -- true
 expect_text '^collshim: warning: nothing was intercepted' "$out"
 expect_status 0 collshim run -- "${job[@]}"
 expect_no_text '^collshim' "$out"
-expect_files
+expect_files ""
 
 echo "options become settings"
 expect_status 0 collshim run --strategy ring --node-map 0,1 --report "$report" -- "${job[@]}"

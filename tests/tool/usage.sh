@@ -11,7 +11,7 @@ for command in run ab tune plan list; do
     expect_status 0 collshim $command --help
     expect_text "^  collshim $command" "$out"
     expect_text '^Exit status' "$out"
-    for option in $(sed -En 's/^ {2}(-., | {4})--([a-z-]+).*/\2/p' "$out"); do
+    sed -En 's/^ {2}(-., | {4})--([a-z-]+).*/\2/p' "$out" | while read -r option; do
         expect_text "--$option\\b" "$TEST_SOURCE/docs/ab-testing.md"
         expect_text "\\\\-\\\\-${option//-/\\\\-}\\b" "$TEST_SOURCE/docs/man/collshim.1"
     done
@@ -21,7 +21,7 @@ done
 refused() {
     expect_failure "$1" collshim "${@:2}"
     expect_status "${STATUS:-2}" collshim "${@:2}"
-    expect_files
+    expect_files ""
 }
 job=(-- touch started)
 echo 'bcast rong' >"$scratch/bad.rules"

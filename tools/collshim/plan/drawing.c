@@ -175,7 +175,7 @@ static void dot_lane_print(FILE *out, const Topology *topology, const Plan *plan
 }
 
 void drawing_print_dot(FILE *out, const Task *task, const Plan *plans, const char *caption) {
-    fputs("digraph plan {\n  fontname=sans; label=\"", out);
+    fputs("digraph plan {\n  fontname=monospace; label=\"", out);
     for (; *caption; caption++)
         fprintf(out, *caption == '\n' ? "\\l" : "%c", *caption);
     fputs(

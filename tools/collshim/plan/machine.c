@@ -39,7 +39,7 @@ Topology machine_imagine(int ranks, int nodes, const Hints *hints) {
     for (int rank = 0; rank < ranks; rank++) {
         int node = hints->node_map ? 0 : (int)((int64_t)rank * nodes / ranks);
         facts[rank] = (RankFacts){.machine = node, .binding = {{-1, -1, -1}}};
-        if (node < file.count)
+        if (file.hosts && node < file.count)
             snprintf(facts[rank].host, HOST_NAME_BYTES, "%s", file.hosts[node].name);
         else
             snprintf(facts[rank].host, HOST_NAME_BYTES, "node%d", node);

@@ -41,7 +41,8 @@ Label collective_variable_name(Collective collective) {
 }
 
 static void variable_drop(const char *name) {
-    if (getenv(name) && *getenv(name))
+    const char *value = getenv(name);
+    if (value && *value)
         cli_say("warning: ignoring %s, which would distort the comparison", name);
     unsetenv(name);
 }

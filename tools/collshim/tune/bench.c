@@ -31,9 +31,10 @@ static void rules_write(const Bench *bench, const Probe *probes, int count) {
     FILE *out = fopen(bench->rules_path, "w");
     for (int index = 0; out && index < count; index++) {
         const Probe *probe = &probes[index];
+        if (probe->trial->strategy == STRATEGY_AUTO || (index && probe->cell == probe[-1].cell))
+            continue;
         Rule rule = bench_rule(bench, probe->cell, probe->trial, probe->cell->bytes);
-        if (!index || probe->cell != probe[-1].cell)
-            rule_print(&rule, out);
+        rule_print(&rule, out);
     }
     if (!out || fclose(out) != 0)
         cli_exit(STATUS_FAILED, "cannot write '%s': %m", bench->rules_path);
@@ -91,7 +92,7 @@ bool bench_measure(Bench *bench, const char *activity, Probe *probes, int count,
                    double share) {
     double spent = clock_seconds() - bench->start;
     progress_update(&bench->progress, activity, bench->budget_seconds - spent);
-    rules_write(bench, probes, bench->ranks ? count : 0);
+    rules_write(bench, probes, count);
     char **command = command_create(bench, probes, count, pace);
     JobResult result = job_measure(&(Job){command, &bench->environment, bench->output_path,
                                           share * bench->budget_seconds - spent, &bench->progress});
@@ -118,7 +119,8 @@ void probe_record(const Probe *probe) {
 static void allocation_discover(Bench *bench) {
     char *report_path = scratch_path("report.json");
     setenv("COLLSHIM_REPORT", report_path, 1);
-    Probe probe = {.cell = &(Cell){.collective = BARRIER}};
+    Probe probe = {.cell = &(Cell){.collective = BARRIER},
+                   .trial = &(Trial){.strategy = STRATEGY_AUTO}};
     if (!bench_measure(bench, "starting", &probe, 1, PACE_BACK_TO_BACK, 1))
         bench_fail(bench, "its first launch took the whole of --time");
     unsetenv("COLLSHIM_REPORT");
