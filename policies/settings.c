@@ -25,6 +25,7 @@ const Variable VARIABLES[] = {
     {"COLLSHIM_SINGLE_COPY", "0", "never read or write another rank's memory directly"},
     {"COLLSHIM_SHM_LIMIT", "64M", "the most shared memory for a node (default 1G)"},
     {"COLLSHIM_TIMEOUT", "60", "seconds to wait at start for the other ranks (default 20)"},
+    {"COLLSHIM_WITNESS", "started", "a file that rank 0 creates, to show that the shim started"},
 };
 
 const int VARIABLE_COUNT = LENGTH(VARIABLES);
@@ -160,6 +161,7 @@ bool settings_read(Settings *settings, char *const *environment, FILE *warnings,
                                .topology_file = lookup(environment, "COLLSHIM_TOPOLOGY"),
                                .node_map = lookup(environment, "COLLSHIM_NODE_MAP"),
                            }};
+    settings->witness = lookup(environment, "COLLSHIM_WITNESS");
     if (warnings)
         warn_of_unknown_names(environment, warnings);
     return read_options(environment, &settings->options, problem) &&

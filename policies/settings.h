@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     Options options;
     Rules rules; /* the user's, in order of precedence */
+    const char *witness;
     Hints hints; /* unchecked, and pointing into the environment */
 } Settings;
 

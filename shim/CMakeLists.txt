@@ -1,0 +1,41 @@
+add_subdirectory(process)
+
+file(GLOB common CONFIGURE_DEPENDS data/*.c entry/*.c net/*.c report/*.c shm/*.c)
+list(APPEND common communicator.c dispatch.c job.c link.c operands.c team.c verify.c)
+set_source_files_properties(data/kernels.c PROPERTIES
+                            COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=off;-fno-lto")
+
+find_package(Threads REQUIRED)
+add_library(collshim_shim SHARED ${common} handshake.c platform_real.c)
+target_link_libraries(collshim_shim PRIVATE
+                      shim_process policies MPI::MPI_C Threads::Threads rt ${CMAKE_DL_LIBS})
+target_link_options(collshim_shim PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
+set_target_properties(collshim_shim PROPERTIES OUTPUT_NAME collshim
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
+# A call passes through several files on its way to the first store.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT can_inline_across_files)
+if(can_inline_across_files AND NOT COLLSHIM_SANITIZE)
+  set_target_properties(collshim_shim PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+endif()
+install(TARGETS collshim_shim)
+
+# The same sources for SimGrid, joined into one object so that none of their names can clash with
+# the program's.
+find_path(SMPI_INCLUDE_DIR smpi.h PATH_SUFFIXES smpi)
+if(SMPI_INCLUDE_DIR AND NOT COLLSHIM_SANITIZE)
+  add_library(shim_simulated OBJECT ${common} platform_simulated.c)
+  target_include_directories(shim_simulated SYSTEM PRIVATE ${SMPI_INCLUDE_DIR})
+  target_compile_definitions(shim_simulated PRIVATE COLLSHIM_SIMULATED)
+  add_custom_command(
+    OUTPUT collshim-smpi.o
+    COMMAND ${CMAKE_LINKER} -r -o collshim-smpi.o $<TARGET_OBJECTS:shim_simulated>
+            $<TARGET_FILE:policies> $<TARGET_FILE:topo>
+    COMMAND ${CMAKE_OBJCOPY} --localize-hidden collshim-smpi.o
+    DEPENDS shim_simulated $<TARGET_OBJECTS:shim_simulated> policies topo
+    COMMAND_EXPAND_LISTS)
+  add_library(collshim_smpi STATIC collshim-smpi.o)
+  set_target_properties(collshim_smpi PROPERTIES OUTPUT_NAME collshim-smpi LINKER_LANGUAGE C
+                        ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  install(TARGETS collshim_smpi)
+endif()

@@ -1,0 +1,112 @@
+/* One loop, which the compiler vectorises for each type, operation and instruction set. The build
+ * forbids fused multiply-add, so that all processors give the same bits. */
+#include "shim/data/kernels.h"
+
+#include <stdint.h>
+
+/* The loader picks a clone. Other architectures vectorise with their baseline, and ThreadSanitizer
+ * is not ready when the loader asks. */
+#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12 && !defined(__SANITIZE_THREAD__)
+#define FOR_EACH_PROCESSOR __attribute__((target_clones("arch=x86-64-v4", "avx2", "default")))
+#else
+#define FOR_EACH_PROCESSOR
+#endif
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types. */
+#define KERNEL(name, Type, expression)                                                  \
+    FOR_EACH_PROCESSOR static void name(void *out, const void *left, const void *right, \
+                                        size_t count) {                                 \
+        typedef Type __attribute__((aligned(1), may_alias)) Loose;                      \
+        _Pragma("omp simd") for (size_t i = 0; i < count; i++) {                        \
+            Type a = ((const Loose *)left)[i], b = ((const Loose *)right)[i];           \
+            ((Loose *)out)[i] = (expression);                                           \
+        }                                                                               \
+    }
+
+#define ORDERED(name, Type)                 \
+    KERNEL(max_##name, Type, a > b ? a : b) \
+    KERNEL(min_##name, Type, a < b ? a : b)
+
+#define ARITHMETIC(name, Type)      \
+    KERNEL(sum_##name, Type, a + b) \
+    KERNEL(prod_##name, Type, (a) * (b))
+
+/* Unsigned arithmetic wraps, and gives the right bits for signed types too. */
+#define INTEGER(bits)                                        \
+    ORDERED(int##bits, int##bits##_t)                        \
+    ORDERED(uint##bits, uint##bits##_t)                      \
+    KERNEL(sum_##bits, uint##bits##_t, a + b)                \
+    KERNEL(prod_##bits, uint##bits##_t, 1U * a * b)          \
+    KERNEL(land_##bits, uint##bits##_t, (a != 0) & (b != 0)) \
+    KERNEL(lor_##bits, uint##bits##_t, (a | b) != 0)         \
+    KERNEL(lxor_##bits, uint##bits##_t, (a != 0) ^ (b != 0)) \
+    KERNEL(band_##bits, uint##bits##_t, (a) & (b))           \
+    KERNEL(bor_##bits, uint##bits##_t, a | b)                \
+    KERNEL(bxor_##bits, uint##bits##_t, a ^ b)
+
+#define PAIR(name, Value, Index)                                                   \
+    typedef struct __attribute__((packed, may_alias)) {                            \
+        Value value;                                                               \
+        Index index;                                                               \
+    } name;                                                                        \
+    KERNEL(maxloc_##name, name,                                                    \
+           a.value > b.value || (a.value == b.value && a.index < b.index) ? a : b) \
+    KERNEL(minloc_##name, name,                                                    \
+           a.value < b.value || (a.value == b.value && a.index < b.index) ? a : b)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+INTEGER(8)
+INTEGER(16)
+INTEGER(32)
+INTEGER(64)
+ORDERED(float, float)
+ORDERED(double, double)
+ORDERED(long_double, long double)
+ARITHMETIC(float, float)
+ARITHMETIC(double, double)
+ARITHMETIC(long_double, long double)
+ARITHMETIC(float_complex, float _Complex)
+ARITHMETIC(double_complex, double _Complex)
+ARITHMETIC(long_double_complex, long double _Complex)
+PAIR(ShortInt, short, int)
+PAIR(IntInt, int, int)
+PAIR(LongInt, long, int)
+PAIR(FloatInt, float, int)
+PAIR(DoubleInt, double, int)
+PAIR(LongDoubleInt, long double, int)
+PAIR(FloatFloat, float, float)
+PAIR(DoubleDouble, double, double)
+
+#define ORDERED_ROW(name) [OPERATION_MAX] = max_##name, [OPERATION_MIN] = min_##name
+#define ARITHMETIC_ROW(name) [OPERATION_SUM] = sum_##name, [OPERATION_PROD] = prod_##name
+#define INTEGER_ROW(name, bits)                                                               \
+    ORDERED_ROW(name##bits),                                                                  \
+        ARITHMETIC_ROW(bits), [OPERATION_LAND] = land_##bits, [OPERATION_LOR] = lor_##bits,   \
+                              [OPERATION_LXOR] = lxor_##bits, [OPERATION_BAND] = band_##bits, \
+                              [OPERATION_BOR] = bor_##bits, [OPERATION_BXOR] = bxor_##bits
+#define PAIR_ROW(name) [OPERATION_MAXLOC] = maxloc_##name, [OPERATION_MINLOC] = minloc_##name
+
+Kernel *const KERNELS[ELEMENT_COUNT][OPERATION_COUNT] = {
+    [ELEMENT_INT8] = {INTEGER_ROW(int, 8)},
+    [ELEMENT_INT16] = {INTEGER_ROW(int, 16)},
+    [ELEMENT_INT32] = {INTEGER_ROW(int, 32)},
+    [ELEMENT_INT64] = {INTEGER_ROW(int, 64)},
+    [ELEMENT_UINT8] = {INTEGER_ROW(uint, 8)},
+    [ELEMENT_UINT16] = {INTEGER_ROW(uint, 16)},
+    [ELEMENT_UINT32] = {INTEGER_ROW(uint, 32)},
+    [ELEMENT_UINT64] = {INTEGER_ROW(uint, 64)},
+    [ELEMENT_FLOAT] = {ORDERED_ROW(float), ARITHMETIC_ROW(float)},
+    [ELEMENT_DOUBLE] = {ORDERED_ROW(double), ARITHMETIC_ROW(double)},
+    [ELEMENT_LONG_DOUBLE] = {ORDERED_ROW(long_double), ARITHMETIC_ROW(long_double)},
+    [ELEMENT_FLOAT_COMPLEX] = {ARITHMETIC_ROW(float_complex)},
+    [ELEMENT_DOUBLE_COMPLEX] = {ARITHMETIC_ROW(double_complex)},
+    [ELEMENT_LONG_DOUBLE_COMPLEX] = {ARITHMETIC_ROW(long_double_complex)},
+    [ELEMENT_SHORT_INT] = {PAIR_ROW(ShortInt)},
+    [ELEMENT_INT_INT] = {PAIR_ROW(IntInt)},
+    [ELEMENT_LONG_INT] = {PAIR_ROW(LongInt)},
+    [ELEMENT_FLOAT_INT] = {PAIR_ROW(FloatInt)},
+    [ELEMENT_DOUBLE_INT] = {PAIR_ROW(DoubleInt)},
+    [ELEMENT_LONG_DOUBLE_INT] = {PAIR_ROW(LongDoubleInt)},
+    [ELEMENT_FLOAT_FLOAT] = {PAIR_ROW(FloatFloat)},
+    [ELEMENT_DOUBLE_DOUBLE] = {PAIR_ROW(DoubleDouble)},
+};

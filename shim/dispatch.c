@@ -1,0 +1,122 @@
+#include "shim/dispatch.h"
+
+#include "shim/job.h"
+#include "shim/link.h"
+#include "shim/net/inter.h"
+#include "shim/net/planned.h"
+#include "shim/report/tally.h"
+#include "shim/shm/shm.h"
+#include "shim/verify.h"
+
+/* Linking costs about as much as one small collective, so a communicator must first show that it
+ * is used more than once. */
+enum { CALLS_BEFORE_LINKING = 1 };
+
+static unsigned obstacles_of(const Communicator *state, const Operands *operands) {
+    unsigned obstacles =
+        job.devices && operands->collective != BARRIER ? ONLY(OBSTACLE_DEVICES) : 0;
+    if (!collective_in(operands->collective, REDUCTIONS))
+        return obstacles;
+    const Folder *folder = &operands->folder;
+    if (!shm_holds_element(folder->layout->size, state->local.team->largest_node))
+        obstacles |= ONLY(OBSTACLE_LARGE_ELEMENT);
+    if (!folder->commutative)
+        obstacles |= ONLY(OBSTACLE_NON_COMMUTATIVE);
+    if (job.options.reproducible && !folder->exact)
+        obstacles |= ONLY(OBSTACLE_REPRODUCIBLE);
+    return obstacles;
+}
+
+/* A reduction cannot wait: its bits would change between the first call and the second. Nor can an
+ * empty message, which Open MPI mishandles where one rank's type is what is empty. */
+static bool may_stay_native(Communicator *state, const Choice *choice, const Operands *operands) {
+    bool empty = !operands->bytes && !collective_in(operands->collective, SIZELESS | ONLY(BARRIER));
+    return !choice->named && !collective_in(operands->collective, REDUCTIONS) && !empty &&
+           state->calls++ < CALLS_BEFORE_LINKING;
+}
+
+static const Choice *consult(const Communicator *state, const Operands *operands,
+                             Outcome *outcome) {
+    outcome->passed = NULL;
+    outcome->obstacles = state->local.obstacles | obstacles_of(state, operands);
+    return menu_choose(&state->local.team->menu, operands->collective, operands->bytes,
+                       outcome->obstacles, &outcome->passed);
+}
+
+/* NULL for the library. */
+static const Choice *choose(Communicator *state, const Call *call, const Operands *operands,
+                            Outcome *outcome) {
+    const Choice *choice = consult(state, operands, outcome);
+    if (!state->linked && choice->strategy != STRATEGY_NATIVE) {
+        if (may_stay_native(state, choice, operands))
+            return NULL;
+        link_open(state, call->comm);
+        choice = consult(state, operands, outcome);
+    }
+    return choice->strategy == STRATEGY_NATIVE ? NULL : choice;
+}
+
+static size_t own_bytes(const Operands *operands) {
+    const Blocks *own = operands->send.number ? &operands->send : &operands->receive;
+    return own->number ? blocks_total_bytes(own) / own->number : 0;
+}
+
+int dispatch_run(Communicator *state, const Choice *choice, Operands *operands) {
+    bool shared = choice->strategy == STRATEGY_SHM;
+    Collective collective = operands->collective;
+    /* Kernels and direct plans need plain bytes; the rest walk a layout as they go. */
+    bool plain = collective_in(collective, REDUCTIONS) ||
+                 (!shared && collective_in(collective, ALLTOALLS | GATHERS | SCATTERS));
+    /* Only shared memory's even exchanges are sure to read each byte before they overwrite it. */
+    bool overwritten =
+        operands->in_place &&
+        collective_in(collective, shared ? ONLY(ALLTOALLV) : ALLTOALLS | REDUCE_SCATTERS);
+    blocks_open(&operands->send, plain, overwritten);
+    blocks_open(&operands->receive, plain, false);
+    int error = shared ? shm_run(&state->channel, operands) : planned_run(state, choice, operands);
+    blocks_close(&operands->send, false);
+    blocks_close(&operands->receive, true);
+    return error;
+}
+
+static int route(Communicator *state, const Call *call, Outcome *outcome) {
+    Operands operands;
+    OperandsVerdict verdict = operands_read(&operands, call, state->rank, state->size);
+    if (verdict != OPERANDS_GOOD) {
+        /* The others have gone ahead without waiting, as they would in the library. */
+        if (verdict == OPERANDS_BAD_AT_ROOT && state->channel.boxes && !state->local.obstacles)
+            shm_skip(&state->channel);
+        return call_native(call);
+    }
+    outcome->bytes = operands.bytes;
+    if (job.options.report && collective_in(call->collective, SIZELESS))
+        outcome->bytes = own_bytes(&operands);
+    const Choice *choice = choose(state, call, &operands, outcome);
+    if (!choice)
+        return call_native(call);
+    outcome->strategy = choice->strategy;
+    Expectation *expected = job.options.verify ? verify_begin(state, call, &operands) : NULL;
+    int error = dispatch_run(state, choice, &operands);
+    if (expected)
+        verify_end(expected, &operands.receive, choice, error);
+    if (error != MPI_SUCCESS)
+        PMPI_Comm_call_errhandler(call->comm, error);
+    return error;
+}
+
+int dispatch(Communicator *state, const Call *call) {
+    if (!state)
+        state = communicator_find(call->comm);
+    uint64_t start = tally_begin();
+    Outcome outcome = {.strategy = STRATEGY_NATIVE};
+    int result;
+    if (!state || !state->local.team)
+        result = call_native(call);
+    else if (state->inter)
+        result = inter_route(state, call, &outcome);
+    else
+        result = route(state, call, &outcome);
+    if (start)
+        tally_collective(state, call, &outcome, start);
+    return result;
+}

@@ -1,0 +1,59 @@
+#include "shim/net/wire.h"
+
+#include "policies/segments.h"
+#include "shim/job.h"
+#include "topo/memory.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int last_address, *returned, returned_count;
+
+int wire_take_address(void) {
+    pthread_mutex_lock(&lock);
+    int address = 0;
+    if (returned_count)
+        address = returned[--returned_count];
+    else if (last_address + 1 < job.tag_limit / WINDOW_MAX)
+        address = ++last_address;
+    pthread_mutex_unlock(&lock);
+    return address;
+}
+
+/* Every message to it has been received, since collectives block; so it is free at once. */
+void wire_return_address(int address) {
+    if (!address)
+        return;
+    pthread_mutex_lock(&lock);
+    returned = array_grow(returned, returned_count, sizeof *returned);
+    returned[returned_count++] = address;
+    pthread_mutex_unlock(&lock);
+}
+
+void wire_require(int error) {
+    if (error == MPI_SUCCESS)
+        return;
+    char text[MPI_MAX_ERROR_STRING];
+    int length;
+    PMPI_Error_string(error, text, &length);
+    fprintf(stderr, "collshim: rank %d cannot communicate: %s\n", job.rank, text);
+    library.Abort(MPI_COMM_WORLD, 1);
+}
+
+MPI_Request wire_send(const Side *side, int peer, int slot, Buffer buffer) {
+    MPI_Request request;
+    int count;
+    MPI_Datatype type = bytes_type_create(buffer.bytes, &count);
+    wire_require(PMPI_Isend(buffer.address, count, type, side->team->members[peer],
+                            side->addresses[peer] * WINDOW_MAX + slot, job.comm, &request));
+    bytes_type_free(type);
+    return request;
+}
+
+MPI_Request wire_receive(const Side *side, int peer, int own_address, int slot, Buffer buffer) {
+    MPI_Request request;
+    int count;
+    MPI_Datatype type = bytes_type_create(buffer.bytes, &count);
+    wire_require(PMPI_Irecv(buffer.address, count, type, side->team->members[peer],
+                            own_address * WINDOW_MAX + slot, job.comm, &request));
+    bytes_type_free(type);
+    return request;
+}

@@ -1,0 +1,186 @@
+#include "shim/report/report.h"
+
+#include "shim/report/tally.h"
+#include "topo/memory.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <limits.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { REPORT_FORMAT = 1 };
+
+typedef struct {
+    Row *rows;
+    int count;
+    double seconds;
+    bool aborted;
+} Report;
+
+static double start_seconds;
+static uint64_t start_ticks;
+
+bool report_check_path(Options *options, Problem *problem) {
+    char *path = options->report_path, given[PATH_MAX], folder[PATH_MAX];
+    if (!*path)
+        return true;
+    snprintf(given, sizeof given, "%s", path);
+    const char *slash = strrchr(path, '/');
+    char *name = string_copy(slash ? slash + 1 : path);
+    struct stat status;
+    bool good = realpath(dirname(given), folder) && access(folder, W_OK | X_OK) == 0;
+    if (good && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        good = false, errno = EISDIR;
+    if (!good)
+        problem_set(problem, "COLLSHIM_REPORT: cannot write '%.400s': %s", path, strerror(errno));
+    else if (snprintf(path, PATH_MAX, "%s/%s", folder, name) >= PATH_MAX - 32)
+        good = problem_set(problem, "COLLSHIM_REPORT: the path '%.80s...' is too long", path);
+    free(name);
+    return good;
+}
+
+void report_start(void) {
+    start_seconds = PMPI_Wtime();
+    start_ticks = tally_ticks();
+}
+
+/* Returns the time since the start, and turns the rows' times into shares of `ranks` ranks. */
+static double stop_clock(int ranks) {
+    double seconds = PMPI_Wtime() - start_seconds;
+    uint64_t ticks = tally_ticks() - start_ticks;
+    tally_scale(seconds / (double)GREATER(ticks, 1) / ranks);
+    return seconds;
+}
+
+static uint64_t max_bytes(const Row *row) {
+    return row->key.bucket ? UINT64_C(1) << (row->key.bucket - 1) : 0;
+}
+
+static void print_reason(const RowKey *key, FILE *out) {
+    if (key->passed)
+        fprintf(out, "%s %s", STRATEGIES[key->passed].name, obstacle_text(key->obstacle));
+}
+
+static void print_json(const Report *report, FILE *out) {
+    fprintf(out,
+            "{\"format\": %d, \"ranks\": %d, \"nodes\": %d, \"seconds\": %.6f,%s\n \"rows\": [",
+            REPORT_FORMAT, job.ranks, job.topology.nodes, report->seconds,
+            report->aborted ? " \"aborted\": true," : "");
+    for (const Row *row = report->rows; row < report->rows + report->count; row++) {
+        fprintf(out,
+                "%s\n  {\"collective\": \"%s\", \"strategy\": \"%s\", \"comm_size\": %" PRId64
+                ", \"max_bytes\": %" PRIu64 ", \"calls\": %" PRIu64
+                ", \"seconds\": %.9f, \"reason\": \"",
+                row == report->rows ? "" : ",", event_name(row->key.event),
+                STRATEGIES[row->key.strategy].name, row->key.ranks, max_bytes(row), row->calls,
+                row->time);
+        print_reason(&row->key, out);
+        fputs("\"}", out);
+    }
+    fputs("]}\n", out);
+}
+
+static void print_table(const Report *report, FILE *out) {
+    fprintf(out, "collshim: report for %d ranks on %d node%s, %.3f s%s\n", job.ranks,
+            job.topology.nodes, job.topology.nodes == 1 ? "" : "s", report->seconds,
+            report->aborted ? ", as far as the aborting rank saw it" : "");
+    fprintf(out, "  %-20s %-17s %7s %9s %11s %11s  %s\n", "collective", "strategy", "ranks",
+            "max bytes", "calls", "seconds", "reason");
+    for (const Row *row = report->rows; row < report->rows + report->count; row++) {
+        char size[SIZE_TEXT_BYTES];
+        fprintf(out, "  %-20s %-17s %7" PRId64 " %9s %11" PRIu64 " %11.6f%s",
+                event_name(row->key.event), STRATEGIES[row->key.strategy].name, row->key.ranks,
+                text_from_size(max_bytes(row), size), row->calls, row->time,
+                row->key.passed ? "  " : "");
+        print_reason(&row->key, out);
+        fputc('\n', out);
+    }
+}
+
+/* Through a new file, so that ranks that abort at once leave one whole report. */
+static void save_json(const Report *report, const char *path) {
+    char partial[PATH_MAX + 32];
+    snprintf(partial, sizeof partial, "%s.%d.part", path, job.rank);
+    FILE *out = fopen(partial, "we");
+    if (out)
+        print_json(report, out);
+    if (out && fclose(out) == 0 && rename(partial, path) == 0)
+        return;
+    fprintf(stderr, "collshim: cannot write '%s': %s\n", path, strerror(errno));
+    unlink(partial);
+    print_table(report, stderr);
+}
+
+/* In a v-form, ranks whose sizes differ from the counting rank's fill rows with no calls. Their
+ * time goes to the row before or after, of the same kind of call. */
+static void absorb_empty_rows(Report *report) {
+    int kept = 0;
+    for (int i = 0; i < report->count; i++) {
+        Row row = report->rows[i], *last = &report->rows[GREATER(kept - 1, 0)];
+        bool alike = kept && last->key.event == row.key.event && last->key.ranks == row.key.ranks &&
+                     last->key.strategy == row.key.strategy;
+        if (!alike || (last->calls && row.calls)) {
+            report->rows[kept++] = row;
+            continue;
+        }
+        row.time = last->time += row.time;
+        *last = row.calls ? row : *last;
+    }
+    report->count = kept;
+}
+
+static void write_report(double seconds, bool aborted) {
+    Report report = {.seconds = seconds, .aborted = aborted};
+    report.rows = tally_rows(&report.count);
+    for (int i = 0; aborted && i < report.count; i++)
+        report.rows[i].calls = report.rows[i].seen;
+    absorb_empty_rows(&report);
+    /* The program may have chosen a locale with a decimal comma. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), chosen = uselocale(plain);
+    if (*job.options.report_path)
+        save_json(&report, job.options.report_path);
+    else
+        print_table(&report, stderr);
+    uselocale(chosen);
+    freelocale(plain);
+    free(report.rows);
+}
+
+static void merge_from(int peer) {
+    MPI_Status status;
+    int bytes;
+    PMPI_Probe(peer, TAG_REPORT, job.comm, &status);
+    PMPI_Get_count(&status, MPI_BYTE, &bytes);
+    Row *rows = allocate(bytes, 1);
+    PMPI_Recv(rows, bytes, MPI_BYTE, peer, TAG_REPORT, job.comm, MPI_STATUS_IGNORE);
+    for (size_t i = 0; i < bytes / sizeof *rows; i++)
+        tally_merge(&rows[i]);
+    free(rows);
+}
+
+void report_finish(void) {
+    if (!job.options.report)
+        return;
+    double seconds = stop_clock(job.ranks);
+    int bit = 1, count;
+    for (; !(job.rank & bit) && bit < job.ranks; bit *= 2)
+        if (job.rank + bit < job.ranks)
+            merge_from(job.rank + bit);
+    if (job.rank == 0) {
+        write_report(seconds, false);
+        return;
+    }
+    Row *rows = tally_rows(&count);
+    PMPI_Send(rows, count * (int)sizeof *rows, MPI_BYTE, job.rank - bit, TAG_REPORT, job.comm);
+    free(rows);
+}
+
+void report_abort(void) {
+    static atomic_flag written = ATOMIC_FLAG_INIT;
+    if (job.running && job.options.report && !atomic_flag_test_and_set(&written))
+        write_report(stop_clock(1), true);
+}

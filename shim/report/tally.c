@@ -1,0 +1,110 @@
+#include "shim/report/tally.h"
+
+#include "topo/memory.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Row row;
+    UT_hash_handle hh;
+} Entry;
+
+static atomic_flag busy = ATOMIC_FLAG_INIT;
+static Entry *table, *recent[64];
+
+/* It is held for a few nanoseconds, and a mutex would cost more than the rest together. */
+static void lock(void) {
+    while (atomic_flag_test_and_set_explicit(&busy, memory_order_acquire))
+        sched_yield();
+}
+
+static void unlock(void) {
+    atomic_flag_clear_explicit(&busy, memory_order_release);
+}
+
+void tally_merge(const Row *row) {
+    const RowKey *key = &row->key;
+    lock();
+    Entry **slot = &recent[(key->event * 5 + key->bucket + key->ranks * 11) % LENGTH(recent)];
+    if (!*slot || memcmp(&(*slot)->row.key, key, sizeof *key) != 0)
+        HASH_FIND(hh, table, key, sizeof *key, *slot);
+    if (!*slot) {
+        *slot = allocate(1, sizeof(Entry));
+        (*slot)->row.key = *key;
+        HASH_ADD(hh, table, row.key, sizeof *key, *slot);
+    }
+    (*slot)->row.calls += row->calls;
+    (*slot)->row.seen += row->seen;
+    (*slot)->row.time += row->time;
+    unlock();
+}
+
+static Row row_create(int event, size_t bytes, uint64_t start) {
+    int bucket = bytes <= 1 ? (int)bytes : 65 - __builtin_clzll(bytes - 1);
+    return (Row){.key = {.event = event, .strategy = STRATEGY_NATIVE, .bucket = bucket},
+                 .seen = 1,
+                 .time = (double)(int64_t)(tally_ticks() - start)};
+}
+
+/* Rank 0 counts a call; of an intercommunicator, the one that is lower in the world. */
+static void place_row(Row *row, const Communicator *state) {
+    const Team *remote = state ? state->remote.team : NULL;
+    row->key.ranks = state ? state->size + (remote ? remote->size : 0) : 1;
+    row->calls = !state || (state->rank == 0 && (!remote || job.rank < remote->members[0]));
+}
+
+void tally_collective(const Communicator *state, const Call *call, const Outcome *outcome,
+                      uint64_t start) {
+    Row row = row_create(call->collective, outcome->bytes, start);
+    row.key.strategy = outcome->strategy;
+    if (outcome->passed) {
+        row.key.passed = outcome->passed->strategy;
+        row.key.obstacle = __builtin_ctz(outcome->passed->blocked_by & outcome->obstacles);
+    }
+    place_row(&row, state);
+    /* Of the root's group, only the root knows what an intercommunicator's broadcast did. */
+    bool across = state && state->inter && call->collective == BCAST;
+    if (across)
+        row.calls = call->root == MPI_ROOT;
+    if (!across || call->root != MPI_PROC_NULL)
+        tally_merge(&row);
+}
+
+void tally_event(Event event, MPI_Comm comm, size_t bytes, uint64_t start) {
+    Row row = row_create(event, bytes, start);
+    const Communicator *state = communicator_cached(comm);
+    place_row(&row, state ? state : communicator_find(comm));
+    tally_merge(&row);
+}
+
+void tally_scale(double seconds_per_tick) {
+    lock();
+    for (Entry *entry = table; entry; entry = entry->hh.next)
+        entry->row.time *= seconds_per_tick;
+    unlock();
+}
+
+static int compare_rows(const void *a, const void *b) {
+    const RowKey *left = a, *right = b;
+    int order = left->event - right->event;
+    order = order ? order : (int)(right->ranks - left->ranks);
+    return order ? order : memcmp(left, right, sizeof *left);
+}
+
+Row *tally_rows(int *count) {
+    lock();
+    Row *rows = allocate(HASH_COUNT(table), sizeof *rows);
+    *count = 0;
+    for (const Entry *entry = table; entry; entry = entry->hh.next)
+        rows[(*count)++] = entry->row;
+    unlock();
+    qsort(rows, *count, sizeof *rows, compare_rows);
+    return rows;
+}
+
+const char *event_name(int event) {
+    static const char *const names[] = {
+        "scan",     "exscan",      "alltoallw",         "comm_split",  "comm_split_type",
+        "comm_dup", "comm_create", "comm_create_group", "cart_create", "cart_sub"};
+    return event < COLLECTIVE_COUNT ? collective_name(event) : names[event - COLLECTIVE_COUNT];
+}

@@ -1,0 +1,71 @@
+/* This rank's counts and times, a row for each kind of call. */
+#pragma once
+
+#include "shim/dispatch.h"
+#include "shim/job.h"
+
+#include <time.h>
+
+/* What is counted but never rerouted. The numbers go on from the collectives'. */
+typedef enum {
+    EVENT_SCAN = COLLECTIVE_COUNT,
+    EVENT_EXSCAN,
+    EVENT_ALLTOALLW,
+    EVENT_COMM_SPLIT,
+    EVENT_COMM_SPLIT_TYPE,
+    EVENT_COMM_DUP,
+    EVENT_COMM_CREATE,
+    EVENT_COMM_CREATE_GROUP,
+    EVENT_CART_CREATE,
+    EVENT_CART_SUB,
+} Event;
+
+/* No padding, so the bytes can be compared. */
+typedef struct {
+    uint8_t event, strategy;
+    uint8_t bucket;           /* 0 for no bytes, or else b for up to 2^(b-1) */
+    uint8_t passed, obstacle; /* the strategy that gave way, or 0, and why */
+    uint8_t unused[3];
+    int64_t ranks;
+} RowKey;
+
+typedef struct {
+    RowKey key;
+    uint64_t calls; /* those that this rank counts for its whole communicator */
+    uint64_t seen;  /* all that it took part in */
+    double time;
+} Row;
+
+/* The cheapest steady clock. Its unit is found by comparison with MPI_Wtime. */
+static inline uint64_t tally_ticks(void) {
+#if defined(COLLSHIM_SIMULATED)
+    return (uint64_t)(PMPI_Wtime() * 1e9) + 1;
+#elif defined(__x86_64__)
+    return __builtin_ia32_rdtsc();
+#else
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+#endif
+}
+
+/* 0 if no report is wanted. */
+static inline uint64_t tally_begin(void) {
+    return job.options.report && job.running ? tally_ticks() : 0;
+}
+
+/* `state` may be NULL. */
+void tally_collective(const Communicator *state, const Call *call, const Outcome *outcome,
+                      uint64_t start);
+void tally_event(Event event, MPI_Comm comm, size_t bytes, uint64_t start);
+
+/* Adds another rank's row to this rank's. */
+void tally_merge(const Row *row);
+
+/* Turns the rows' times from ticks into seconds. */
+void tally_scale(double seconds_per_tick);
+
+/* A sorted copy, for the caller to free. */
+Row *tally_rows(int *count);
+
+const char *event_name(int event);
