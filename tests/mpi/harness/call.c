@@ -66,7 +66,8 @@ static int block_source(const Trial *trial, int block) {
 
 static void buffer_prepare(const Trial *trial, Buffer *buffer, bool sending, LayoutKind kind) {
     bool many = sending ? trial->shape.sends_many : trial->shape.receives_many;
-    bool displaced = many && trial->shape.varies && !trial->shape.folds;
+    // A lone rank's calls stay with the library, and MPICH then ignores the displacement.
+    bool displaced = many && trial->shape.varies && !trial->shape.folds && trial->size > 1;
     Blocks blocks = {.count = many ? trial->size : 1};
     long start = 0;
     for (int turn = 0; turn < blocks.count; turn++) {
@@ -182,7 +183,9 @@ static void trial_finish(const Trial *trial, Buffer *buffer, const char *role) {
 
 void call_check(Call call) {
     Shape shape = shapes[call.collective];
-    if (shape.folds && (call.fold == FOLD_PREDEFINED || call.send_layout >= LAYOUT_BOTTOM))
+    // Scans stay with the library, and MPICH's overrun their scratch for types with a lower bound.
+    bool needs_plain = call.fold == FOLD_PREDEFINED || call.collective >= SCAN;
+    if (shape.folds && (needs_plain || call.send_layout >= LAYOUT_BOTTOM))
         call.send_layout = LAYOUT_PLAIN;
     if (shape.folds)
         call.receive_layout = call.send_layout;

@@ -41,11 +41,16 @@ static int error_class(int code) {
     return class;
 }
 
+static bool mistake_crashes_library(Mistake mistake, Collective collective) {
+#ifdef OPEN_MPI
+    return (mistake == COMM_NULL && collective == ALLGATHER) ||
+           (mistake == TYPE_UNCOMMITTED && (collective == SCATTER || collective == SCATTERV));
+#else
+    return mistake == COUNT_NEGATIVE && shapes[collective].folds;
+#endif
+}
+
 static bool mistake_applies(Mistake mistake, Collective collective) {
-    // Open MPI itself does not survive these.
-    if ((mistake == COMM_NULL && collective == ALLGATHER) ||
-        (mistake == TYPE_UNCOMMITTED && (collective == SCATTER || collective == SCATTERV)))
-        return false;
     if (mistake <= ROOT_NEGATIVE)
         return shapes[collective].from_root || shapes[collective].to_root;
     if (mistake <= TYPE_UNCOMMITTED)
@@ -83,7 +88,8 @@ static int mistake_make(Mistake mistake, Collective collective, MPI_Comm comm) {
 static void mistakes_check(MPI_Comm comm, int handler_calls) {
     FOR_EACH_COLLECTIVE(collective) {
         for (Mistake mistake = ROOT_HIGH; mistake < MISTAKE_COUNT; mistake++) {
-            if (!mistake_applies(mistake, collective))
+            if (!mistake_applies(mistake, collective) ||
+                mistake_crashes_library(mistake, collective))
                 continue;
             handled = 0;
             int code = mistake_make(mistake, collective, comm);

@@ -112,9 +112,12 @@ static bool whole_swap(void *address, int bytes, __int128 whole) {
     uint16_t half = (uint16_t)whole;
     uint32_t word = (uint32_t)whole;
     uint64_t wide = (uint64_t)whole;
-    const void *narrowed[] = {[1] = &byte, [2] = &half, [4] = &word, [8] = &wide};
-    bool same = memcmp(address, narrowed[bytes], (size_t)bytes) == 0;
-    memcpy(address, narrowed[bytes], (size_t)bytes);
+    const void *narrowed = bytes == 1   ? (void *)&byte
+                           : bytes == 2 ? (void *)&half
+                           : bytes == 4 ? (void *)&word
+                                        : (void *)&wide;
+    bool same = memcmp(address, narrowed, (size_t)bytes) == 0;
+    memcpy(address, narrowed, (size_t)bytes);
     return same;
 }
 
