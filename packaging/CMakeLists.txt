@@ -1,0 +1,27 @@
+# Everything that is installed, and the Debian package of it. No installed file holds the prefix,
+# so the tree can be moved.
+
+# An MPI outside the system's folders must still be found once the build folder is gone.
+set_target_properties(collshim_shim collshim-bench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS collshim_shim collshim collshim-bench)
+if(TARGET collshim_smpi)
+  install(TARGETS collshim_smpi)
+endif()
+
+foreach(section 1 5 7)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/man/ DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section}
+          FILES_MATCHING PATTERN *.${section})
+endforeach()
+install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC PATTERN man EXCLUDE)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "collshim maintainers")
+set(CPACK_PACKAGE_DESCRIPTION
+    "A library, loaded with LD_PRELOAD, that reroutes the collectives of an MPI
+program by topology, and a command that measures, tunes and explains the result.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

@@ -1,0 +1,33 @@
+# The shim as a guest in someone else's process and job.
+add_library(process_workload STATIC workload.c)
+target_link_libraries(process_workload PUBLIC MPI::MPI_C)
+
+foreach(program job file_io device_job)
+  add_executable(${program} ${program}.c)
+  target_link_libraries(${program} PRIVATE process_workload)
+endforeach()
+add_executable(forbid_single_copy forbid_single_copy.c)
+
+# Stand-ins for other libraries that a process may hold.
+foreach(library counting_tool mock_gpu_mpi mock_gpu_driver)
+  add_library(${library} SHARED ${library}.c)
+  target_link_libraries(${library} PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})
+  set_target_properties(${library} PROPERTIES C_VISIBILITY_PRESET default)
+endforeach()
+target_link_libraries(device_job PRIVATE mock_gpu_mpi)
+
+collshim_add_test(process.abort abort.sh LABELS mpich sanitize)
+collshim_add_test(process.bystanders bystanders.sh LABELS mpich)
+collshim_add_test(process.cxx cxx.sh LABELS mpich)
+collshim_add_test(process.devices devices.sh LABELS mpich)
+collshim_add_test(process.exports exports.sh LABELS mpich)
+collshim_add_test(process.file_io file_io.sh LABELS mpich sanitize)
+collshim_add_test(process.fork fork.sh LABELS mpich)
+collshim_add_test(process.fortran fortran.sh LABELS mpich)
+collshim_add_test(process.forwarding forwarding.sh LABELS openmpi5)
+collshim_add_test(process.install install.sh TIMEOUT 300)
+collshim_add_test(process.missing_shim missing_shim.sh LABELS mpich)
+collshim_add_test(process.second_tool second_tool.sh LABELS mpich)
+collshim_add_test(process.shared_memory shared_memory.sh LABELS openmpi5)
+collshim_add_test(process.unprivileged unprivileged.sh)
+collshim_add_test(process.wrong_build wrong_build.sh LABELS mpich)

@@ -5,9 +5,8 @@
 
 export COLLSHIM_BCAST=no-such-strategy COLLSHIM_VERBOSE=1 COLLSHIM_REPORT=$report
 
-# shellcheck disable=SC2016
-script='env | grep -v ^LD_PRELOAD= | sort; ls /proc/$$/fd /proc/$$/task | wc -l
-        grep ^Sig[BIC] /proc/self/status; echo error >&2; exit 7'
+script='env | grep -v ^LD_PRELOAD= | sort; ls /proc/self/fd
+        grep -E "^(Sig[BIC]|Threads)" /proc/self/status; echo error >&2; exit 7'
 observe() {
     sh -c "$script" 2>&1 || echo "status $?"
 }

@@ -34,7 +34,7 @@ int main(int argc, char **argv) {
                       MPI_INFO_NULL);
     MPI_File_write_at_all(file, 0, written, RECORDS, MPI_INT, MPI_STATUS_IGNORE);
     MPI_File_sync(file);
-    workload_run();
+    workload_run(MPI_COMM_WORLD);
     MPI_File_read_at_all(file, 0, read_back, RECORDS, MPI_INT, MPI_STATUS_IGNORE);
     MPI_File_close(&file);
     MPI_Type_free(&interleaved);

@@ -1,6 +1,7 @@
 /* job [STEP...]: an MPI program that takes the steps in order. With none, it takes `work`.
  *
  *   work         the workload
+ *   dup          later work uses a new copy of the world
  *   fork         every rank forks a child, which leaves through exit()
  *   undumpable   rank 1 closes its memory to other processes, as one that holds secrets does
  *   kill, abort  the last rank dies of SIGKILL, or calls MPI_Abort(42), while the others wait
@@ -14,6 +15,8 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+static MPI_Comm comm = MPI_COMM_WORLD;
 
 static void fork_child(void) {
     pid_t child = fork();
@@ -36,7 +39,9 @@ static void end_job(bool by_signal) {
 
 static void take_step(const char *step) {
     if (strcmp(step, "work") == 0)
-        workload_run();
+        workload_run(comm);
+    else if (strcmp(step, "dup") == 0)
+        MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     else if (strcmp(step, "fork") == 0)
         fork_child();
     else if (strcmp(step, "undumpable") == 0)
@@ -52,7 +57,7 @@ static void take_step(const char *step) {
 int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     if (argc == 1)
-        workload_run();
+        workload_run(comm);
     for (int i = 1; i < argc; i++)
         take_step(argv[i]);
     MPI_Finalize();

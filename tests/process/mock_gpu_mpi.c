@@ -34,3 +34,7 @@ int PMPI_Allreduce(const void *send, void *receive, int count, MPI_Datatype type
     return LIBRARY(PMPI_Allreduce)(mock_gpu_to_host(send), mock_gpu_to_host(receive), count, type,
                                    op, comm);
 }
+
+/* As in a real MPI library, each function has two names. */
+#pragma weak MPI_Bcast = PMPI_Bcast
+#pragma weak MPI_Allreduce = PMPI_Allreduce

@@ -54,10 +54,11 @@ expect_report 'calls(.strategy == "shm") == 0'
 fresh_shm ro
 expect_fallback
 
-# Room for some pretend nodes' segments only: all nodes must still agree on every path.
+# The space runs out in mid-job, with room left for a new communicator on only some of its ranks.
 fresh_shm size=64m
-COLLSHIM_NODE_MAP=block:2 launch 2 ./job "run:df --output=used /dev/shm | tail -1 >$scratch/used"
-fresh_shm "size=$(($(cat "$scratch/used") * 3 / 2))k"
-COLLSHIM_NODE_MAP=block:2 COLLSHIM_STRATEGY=node-tree launch 6 ./job
-expect_strategy bcast node-tree 3
+used="run:df --output=used /dev/shm | tail -1 >$scratch/used"
+free_half="run:truncate -s -\$((\$(cat $scratch/used) / 2))K /dev/shm/filler"
+COLLSHIM_STRATEGY=shm launch 4 ./job work "$used" "run:$fill" "$free_half" dup work dup work
+expect_workload shm
+expect_report 'calls(.reason != "") == 30'
 expect_nothing_left
