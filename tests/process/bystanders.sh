@@ -10,7 +10,9 @@ script='env | grep -v ^LD_PRELOAD= | sort; ls /proc/self/fd
 observe() {
     sh -c "$script" 2>&1 || echo "status $?"
 }
-diff <(observe) <(LD_PRELOAD=$preload observe) || fail "a shell behaves differently"
+observe >"$scratch/without"
+LD_PRELOAD=$preload observe >"$scratch/with"
+diff "$scratch/without" "$scratch/with" || fail "a shell behaves differently"
 
 LD_PRELOAD=$preload launch_plain 2 echo hello >"$scratch/output" 2>&1
 diff <(printf 'hello\nhello\n') "$scratch/output" || fail "the launcher behaves differently"
