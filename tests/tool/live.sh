@@ -18,7 +18,7 @@ echo "a real report leads to rules that the library takes"
 expect_status 0 collshim run --profile --report "$report" -- "${job[@]}"
 expect_strategy bcast native
 expect_status 0 collshim tune --for "$report" --time 8 -o site.rules -- "${launcher[@]}"
-expect_text '^bcast +2 +32K to 64K +[2-9]' "$out"
+expect_text '^bcast +2 +32K to 64K +[0-9.]+ .s +[0-9.]+ .s +[1-9]' "$out"
 expect_text '^# Tuned .* 2 ranks on 1 node' site.rules
 expect_status 0 collshim run --rules site.rules -- "${job[@]}"
 expect_files "ab.json site.rules"

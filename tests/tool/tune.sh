@@ -18,7 +18,7 @@ expect_rules() {
 echo "it finds real gains, covers only their sizes, and is fooled by neither luck nor one pace"
 tune 0
 expect_rules 'bcast bytes>=513 bytes<=32K ranks=8 nodes=2 tree degree=8' \
-    'allreduce bytes<=184 ranks=8 nodes=2 native'
+    'allreduce bytes<=192 ranks=8 nodes=2 native'
 expect_text '^# 4K to 32K bytes: (1\.9|2\.0).x as fast as auto .* 2\.0x native' site.rules
 expect_files site.rules
 expect_status 0 collshim run --rules site.rules -- true

@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { BATCHES = 5, OWN_WORDS = 8 };
+enum { BATCHES = 5, OWN_WORDS = 9 };
 static const double FIRST_SLICE_SECONDS = 0.003;
 
 Rule bench_rule(const Bench *bench, const Cell *cell, const Trial *trial, Interval bytes) {
@@ -56,26 +56,31 @@ static char **command_create(const Bench *bench, const Probe *probes, int count,
     *end++ = format_string("%d", BATCHES);
     if (pace == PACE_ISOLATED)
         *end++ = string_copy("--isolate");
-    for (const Probe *probe = probes; probe < probes + count; probe++)
-        *end++ = format_string(probe->cell->comm_size ? "%s:%" PRIu64 ":%d" : "%s:%" PRIu64,
-                               collective_name(probe->cell->collective),
-                               cell_point_bytes(probe->cell, probe->point), probe->cell->comm_size);
+    /* Whatever comes first after MPI_Init is timed while the ranks settle, so it is a dummy. */
+    *end++ = string_copy("barrier:0");
+    for (int index = 0; index < count; index++) {
+        const Cell *cell = probes[index].cell;
+        *end++ = format_string("%s:%" PRIu64 ":%d", collective_name(cell->collective),
+                               cell_point_bytes(cell, probes[index].point), cell->comm_size);
+    }
     return command;
 }
 
-/* Returns how many results there were. The launcher may add lines, or tag ours. */
-static int results_read(const Bench *bench, Probe *probes, int count) {
+/* False unless the dummy and every probe have a result. The launcher may add lines, or tag ours. */
+static bool results_read(const Bench *bench, Probe *probes, int count) {
     Problem problem;
     char *text = text_read_file(bench->output_path, &problem);
-    int found = 0;
+    int found = -1;
     for (char *at = text; at && found < count && (at = strstr(at, "{\"collective\"")); at++) {
         json_t *line = json_loads(at, JSON_DISABLE_EOF_CHECK, NULL);
-        probes[found].seconds = json_number_value(json_object_get(line, "seconds"));
-        found += probes[found].seconds > 0;
+        double seconds = json_number_value(json_object_get(line, "seconds"));
+        if (found >= 0)
+            probes[found].seconds = seconds;
+        found += seconds > 0;
         json_decref(line);
     }
     free(text);
-    return found;
+    return found == count;
 }
 
 static void bench_fail(const Bench *bench, const char *cause) {
@@ -106,7 +111,7 @@ bool bench_measure(Bench *bench, const char *activity, Probe *probes, int count,
     }
     if (result.end == JOB_FAILED)
         bench_fail(bench, result.cause.text);
-    if (result.end == JOB_SUCCEEDED && results_read(bench, probes, count) < count)
+    if (result.end == JOB_SUCCEEDED && !results_read(bench, probes, count))
         bench_fail(bench, "it printed no timings; give the launcher alone, with no program");
     return result.end == JOB_SUCCEEDED;
 }
@@ -119,9 +124,7 @@ void probe_record(const Probe *probe) {
 static void allocation_discover(Bench *bench) {
     char *report_path = scratch_path("report.json");
     setenv("COLLSHIM_REPORT", report_path, 1);
-    Probe probe = {.cell = &(Cell){.collective = BARRIER},
-                   .trial = &(Trial){.strategy = STRATEGY_AUTO}};
-    if (!bench_measure(bench, "starting", &probe, 1, PACE_BACK_TO_BACK, 1))
+    if (!bench_measure(bench, "starting", NULL, 0, PACE_BACK_TO_BACK, 1))
         bench_fail(bench, "its first launch took the whole of --time");
     unsetenv("COLLSHIM_REPORT");
     Report report;

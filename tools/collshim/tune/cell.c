@@ -38,7 +38,10 @@ bool cell_is_sized(const Cell *cell) {
 
 uint64_t cell_point_bytes(const Cell *cell, int point) {
     double low = GREATER((double)cell->bytes.low, ELEMENT_BYTES), high = (double)cell->bytes.high;
-    double bytes = point == POINT_LOW ? low : point == POINT_HIGH ? high : sqrt(low * high);
+    /* The middle may end up in a rule, so it is rounded to a size such as 192 or 12K. */
+    double middle = sqrt(low * high), unit = exp2(floor(log2(middle)) - 1);
+    middle = fmin(high, unit * round(middle / unit));
+    double bytes = point == POINT_LOW ? low : point == POINT_HIGH ? high : middle;
     return cell->collective == BARRIER ? 0 : ELEMENT_BYTES * (uint64_t)ceil(bytes / ELEMENT_BYTES);
 }
 

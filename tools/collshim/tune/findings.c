@@ -30,8 +30,10 @@ static Label sizes_label(const Cell *cell, Interval bytes) {
 }
 
 static void gain_print(FILE *out, const Cell *cell) {
-    fprintf(out, "# %s bytes: %s as fast as auto (%.2f to %.2f)",
-            sizes_label(cell, cell_won_bytes(cell)).text, format_ratio(cell->gain.speedup).text,
+    fputs("# ", out);
+    if (cell_is_sized(cell))
+        fprintf(out, "%s bytes: ", sizes_label(cell, cell_won_bytes(cell)).text);
+    fprintf(out, "%s as fast as auto (%.2f to %.2f)", format_ratio(cell->gain.speedup).text,
             cell->gain.low, cell->gain.high);
     if (cell->winner->strategy != STRATEGY_NATIVE)
         fprintf(out, ", about %.1fx native",
@@ -74,23 +76,27 @@ void findings_print_rules(FILE *out, const void *data) {
 }
 
 static void cell_tabulate(Table *table, const Cell *cell) {
-    const Trial *winner = cell->winner;
+    const Trial *native = &cell->trials[STRATEGY_NATIVE],
+                *rival = cell->winner ? cell->winner : native;
     int tried = 0;
-    for (int index = STRATEGY_NATIVE; index < cell->trial_count; index++)
-        tried += cell->trials[index].samples > 0;
+    for (const Trial *trial = native; trial < cell->trials + cell->trial_count; trial++) {
+        tried += trial->samples > 0;
+        if (!cell->winner && trial_seconds(trial) < trial_seconds(rival))
+            rival = trial;
+    }
     table_add_row(table, collective_name(cell->collective), format_count(cell->comm_size).text,
-                  sizes_label(cell, cell->bytes).text, format_count(tried).text,
-                  format_seconds(trial_seconds(&cell->trials[STRATEGY_NATIVE])).text,
+                  sizes_label(cell, cell->bytes).text, format_seconds(trial_seconds(native)).text,
                   format_seconds(trial_seconds(&cell->trials[STRATEGY_AUTO])).text,
-                  winner ? STRATEGIES[winner->strategy].name : "auto",
-                  winner ? format_ratio(cell->gain.speedup).text : "");
+                  format_count(tried).text, STRATEGIES[rival->strategy].name,
+                  format_seconds(trial_seconds(rival)).text,
+                  cell->winner ? format_ratio(cell->gain.speedup).text : "-");
 }
 
 void findings_print_table(FILE *out, const void *data) {
     const Cells *cells = ((const Findings *)data)->cells;
-    Table table = {.alignment = "lrlrrrlr"};
-    table_add_row(&table, "collective", "ranks", "bytes", "tried", "native", "auto", "choice",
-                  "gain");
+    Table table = {.alignment = "lrlrrrlrr"};
+    table_add_row(&table, "collective", "ranks", "bytes", "native", "auto", "tried", "best", "",
+                  "confirmed");
     int wins = 0;
     double logs = 0;
     for (const Cell *cell = cells->list; cell < cells->list + cells->count; cell++) {

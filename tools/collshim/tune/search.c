@@ -12,6 +12,7 @@ enum { LEADERS = 3 };
 /* Times the best: beyond the first a trial is not followed up, and beyond the second it is not
  * tried at the next size, if that is a costly one. */
 static const double PROMISING = 1.5, HOPELESS = 2.5;
+static const double NEAR_EQUAL = 1.05;
 
 static const struct {
     Parameter parameter;
@@ -130,13 +131,17 @@ static Trial *next_trial(const Bench *bench, const Cells *cells, Cell *cell) {
     return trial ? trial : next_repeat(cell);
 }
 
-static void winner_choose(Cell *cell) {
-    double to_beat = trial_seconds(&cell->trials[STRATEGY_AUTO]) / LEAST_GAIN;
+/* Among near equals, the choice of the cell below or else the first tried, which has the fewest
+ * parameters: that keeps the file short. */
+static void winner_choose(const Cells *cells, Cell *cell) {
+    double limit = fmin(NEAR_EQUAL * best_seconds(cell),
+                        trial_seconds(&cell->trials[STRATEGY_AUTO]) / LEAST_GAIN);
+    const Cell *below = cell_below(cells, cell);
     for (Trial *trial = cell->trials; trial < cell->trials + cell->trial_count; trial++) {
-        if (trial_seconds(trial) < to_beat) {
-            to_beat = trial_seconds(trial);
+        bool continues = below && below->winner &&
+                         trial_equals(trial, below->winner->strategy, &below->winner->parameters);
+        if (trial_seconds(trial) < limit && (continues || !cell->winner))
             cell->winner = trial;
-        }
     }
 }
 
@@ -158,7 +163,7 @@ bool search_run(Bench *bench, Cells *cells) {
     for (Cell *cell = cells->list; cell < cells->list + cells->count; cell++) {
         if (next_strategy(bench, cells, cell, &is_unfinished))
             is_unfinished = true;
-        winner_choose(cell);
+        winner_choose(cells, cell);
     }
     free(probes);
     return !is_unfinished;
