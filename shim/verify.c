@@ -74,13 +74,13 @@ static void run_carried(Call copy, const Folder *folder, size_t bytes) {
     PMPI_Type_free(&copy.send.type);
 }
 
-/* The libraries saturate narrow sums and compare unsigned values as signed. They would also need
+/* The libraries saturate narrow sums and compare some integers with the wrong sign. They would also need
  * pairs and users' types unpacked. In those cases they only carry the data, and the shim folds. */
 static bool library_can_fold(const Folder *folder) {
     Element element = folder->layout->element;
     bool compares = folder->operation == OPERATION_MAX || folder->operation == OPERATION_MIN;
     return folder->kernel && folder->operation < OPERATION_MAXLOC && folder->layout->size > 2 &&
-           !(compares && element >= ELEMENT_UINT8 && element <= ELEMENT_UINT64);
+           !(compares && element < ELEMENT_FLOAT);
 }
 
 /* Rounding moves a sum by a fraction of its terms' sizes, however small the sum itself is. */

@@ -54,6 +54,7 @@ static bool parse_place(Host *host, const char *place, Problem *problem) {
 
 static bool add_host(Hostfile *file, const char *name, const char *place, int line,
                      Problem *problem) {
+    file->hosts = array_grow(file->hosts, file->count, sizeof(Host));
     const Host *twin = key_find(file, name, strlen(name));
     if (twin)
         return problem_set(problem, "host '%.80s' is already on line %d", name, twin->line);
@@ -61,7 +62,6 @@ static bool add_host(Hostfile *file, const char *name, const char *place, int li
     if (!key_find(file, name, host_short_length(name)))
         key_add(file, name, host_short_length(name), file->count);
 
-    file->hosts = array_grow(file->hosts, file->count, sizeof(Host));
     Host *host = &file->hosts[file->count++];
     *host = (Host){.name = string_copy(name), .line = line};
     if (!parse_place(host, place, problem))
@@ -88,6 +88,14 @@ static bool parse_extents(Hostfile *file, const char *text, Problem *problem) {
 
 static bool parse_line(Hostfile *file, char *line, int number, Problem *problem) {
     static const char separators[] = " \t,;:=";
+    /* Spreadsheets quote their cells, and pad rows with empty ones. */
+    for (char *quote = line; (quote = strchr(quote, '"'));)
+        *quote = ' ';
+    line += strspn(line, separators);
+    for (char *end = line + strlen(line); end > line && strchr(separators, end[-1]);)
+        *--end = '\0';
+    if (!*line)
+        return true;
     char *rest = line + strcspn(line, separators);
     char *value = rest + strspn(rest, separators);
     *rest = '\0';

@@ -143,6 +143,9 @@ static bool place_from_file(Survey *survey, Problem *problem) {
         if (!host)
             return problem_set(problem, "COLLSHIM_TOPOLOGY: %s: no line for host '%s'",
                                survey->hints->topology_file, site->name);
+        if (host->path && strlen(host->path) >= sizeof site->path)
+            return problem_set(problem, "COLLSHIM_TOPOLOGY: %s:%d: the path is over %zu bytes long",
+                               survey->hints->topology_file, host->line, sizeof site->path - 1);
         site->cell = torus_index(&survey->torus, &host->point);
         snprintf(site->path, sizeof site->path, "%s", host->path ? host->path : "");
     }

@@ -14,6 +14,10 @@ static const char DIGITS[] = "0123456789";
 
 static void problem_write(Problem *problem, size_t at, const char *format, va_list arguments) {
     vsnprintf(problem->text + at, sizeof problem->text - at, format, arguments);
+    /* A quoted word must not break the line or steer the terminal. */
+    for (char *letter = problem->text + at; *letter; letter++)
+        if ((unsigned char)*letter < ' ')
+            *letter = strchr(BLANKS, *letter) ? ' ' : '?';
 }
 
 bool problem_set(Problem *problem, const char *format, ...) {

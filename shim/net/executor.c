@@ -166,17 +166,33 @@ static bool turn(Executor *executor) {
     return true;
 }
 
-static void await_any(Executor *executor) {
+/* Open MPI frees every request that has failed, not only the one that it names. */
+static void recover(Executor *executor, int error) {
     Flow *flow = executor->flow;
-    int index = MPI_UNDEFINED;
-    int error = PMPI_Waitany(flow->pipeline.window * executor->width, executor->requests, &index,
-                             MPI_STATUS_IGNORE);
-    wire_require(index >= 0 ? MPI_SUCCESS : error == MPI_SUCCESS ? MPI_ERR_INTERN : error);
     flow->error = flow->error == MPI_SUCCESS ? error : flow->error;
+    for (int number = 0; number < flow->pipeline.window; number++) {
+        Slot *slot = &executor->slots[number];
+        slot->open = 0;
+        for (int i = 0; i < executor->width; i++)
+            slot->open += executor->requests[number * executor->width + i] != MPI_REQUEST_NULL;
+        if (slot->segment)
+            advance(executor, slot);
+    }
+}
+
+static void await_any(Executor *executor) {
+    int index = MPI_UNDEFINED;
+    int error = PMPI_Waitany(executor->flow->pipeline.window * executor->width, executor->requests,
+                             &index, MPI_STATUS_IGNORE);
+    if (index < 0)
+        wire_require(error == MPI_SUCCESS ? MPI_ERR_INTERN : error);
     executor->requests[index] = MPI_REQUEST_NULL;
     Slot *slot = &executor->slots[index / executor->width];
     slot->open--;
-    advance(executor, slot);
+    if (error == MPI_SUCCESS)
+        advance(executor, slot);
+    else
+        recover(executor, error);
 }
 
 static int widest_round(const Plan *plan) {
