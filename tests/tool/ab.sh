@@ -62,8 +62,13 @@ END
 expect_text 'ignoring COLLSHIM_BCAST' "$out"
 
 echo "a file on standard input reaches every run"
-ab 0 --runs 2 --check ring -- cat <site.rules
-rm seen site.rules
+{ ab 0 --runs 2 --check ring -- cat; read -r line; } <site.rules
+[[ $line == 'bcast ring' ]] || fail "our own standard input has moved"
+
+echo "a strategy is not taken for a file"
+touch ring
+ab 0 --runs 1 ring 'ring segment=1.5K' -- printenv COLLSHIM_STRATEGY
+rm seen site.rules ring
 
 echo "a crash fails its variant alone, and its output is kept"
 ab 1 --runs 4 --metric "$metric" off tree auto -- pretend-app tree 4 'echo last words; kill -KILL $$'

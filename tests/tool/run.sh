@@ -28,10 +28,12 @@ expect_no_text '^collshim' "$out"
 expect_files ""
 
 echo "options become settings"
-expect_status 0 collshim run --strategy ring --node-map 0,1 --report "$report" -- "${job[@]}"
+echo 'bcast ring' >site.rules
+expect_status 0 collshim run --rules site.rules --node-map 0,1 --report ../report.json -- \
+    env -C / "${job[@]}"
 expect_strategy bcast ring
 expect_report '.nodes == 2'
-expect_status 0 collshim run --profile -- "${job[@]}"
+COLLSHIM_BCAST=ring expect_status 0 collshim run --profile -- "${job[@]}"
 expect_text 'bcast +native' "$out"
 
 echo "a moved installation finds its own library, even with a space in its path"

@@ -20,10 +20,22 @@ static void signal_repeat(int number) {
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-static int job_run(char *const *command) {
+/* The ranks get the files that we checked, even if the launcher starts them in another folder. */
+static void paths_pin(Environment *environment, const Settings *settings) {
+    const char *rules = getenv("COLLSHIM_RULES");
+    if (rules && access(rules, F_OK) == 0)
+        environment_set_path(environment, "COLLSHIM_RULES", rules);
+    if (settings->hints.topology_file)
+        environment_set_path(environment, "COLLSHIM_TOPOLOGY", settings->hints.topology_file);
+    if (*settings->options.report_path)
+        environment_set_path(environment, "COLLSHIM_REPORT", settings->options.report_path);
+}
+
+static int job_run(char *const *command, const Settings *settings) {
     /* The library makes this file in MPI_Init. A report would tell as much, but slow every call. */
     char *witness = scratch_path("witness");
     Environment environment = {0};
+    paths_pin(&environment, settings);
     install_drop_preload();
     install_preload(&environment);
     environment_set(&environment, "COLLSHIM_WITNESS", witness);
@@ -68,8 +80,9 @@ static int run_main(const Command *command, char **words) {
     Settings settings = preflight_read();
     if (*settings.options.report_path)
         output_check("COLLSHIM_REPORT", settings.options.report_path);
+    int status = job_run(arguments.job, &settings);
     settings_free(&settings);
-    return job_run(arguments.job);
+    return status;
 }
 
 const Command RUN_COMMAND = {

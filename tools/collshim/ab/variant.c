@@ -30,12 +30,11 @@ static void assignments_read(Environment *environment, const char *text) {
 
 /* A strategy wins over a file of the same name: a program called `ring` is not rare. */
 static bool names_a_file(const char *text) {
-    if (strpbrk(text, "/."))
-        return true;
     Environment trial = {0};
     environment_set(&trial, "COLLSHIM_STRATEGY", text);
     Problem problem;
-    bool is_file = !preflight_check(&trial, &problem) && access(text, F_OK) == 0;
+    bool looks_like_path = strpbrk(text, "/.") && !strchr(text, '=');
+    bool is_file = !preflight_check(&trial, &problem) && (looks_like_path || !access(text, F_OK));
     environment_free(&trial);
     return is_file;
 }

@@ -66,7 +66,8 @@ void job_prepare(char *const *command) {
     if (has_folder ? !is_program(command[0]) : !is_on_path(command[0]))
         cli_exit(STATUS_NOT_FOUND, "cannot run '%s': %s", command[0],
                  has_folder ? "not found, or not an executable file" : "not found in PATH");
-    static const int signals[] = {SIGCHLD, SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM};
+    static const int signals[] = {SIGCHLD, SIGPIPE, SIGINT,  SIGTERM,
+                                  SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM};
     sigemptyset(&watched);
     for (int index = 0; index < LENGTH(signals); index++)
         sigaddset(&watched, signals[index]);
@@ -78,13 +79,18 @@ void job_prepare(char *const *command) {
     sigprocmask(SIG_BLOCK, &watched, &original_mask);
 }
 
+/* A file on standard input is opened anew: every run then reads the same, and a script that calls
+ * us in a loop over that file keeps its place. */
 static void child_detach(int output) {
-    struct stat input;
     setpgid(0, 0);
-    if (fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode))
-        lseek(STDIN_FILENO, 0, SEEK_SET);
-    else
-        dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+    struct stat status;
+    bool is_file = fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode);
+    int input = open(is_file ? "/proc/self/fd/0" : "/dev/null", O_RDONLY);
+    lseek(input, lseek(STDIN_FILENO, 0, SEEK_CUR), SEEK_SET);
+    if (input > STDIN_FILENO) {
+        dup2(input, STDIN_FILENO);
+        close(input);
+    }
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
 }

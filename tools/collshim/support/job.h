@@ -39,7 +39,7 @@ typedef struct {
 void job_prepare(char *const *command);
 
 /* Runs a job away from the terminal, and times it. Our standard input, if it is a file, is the
- * job's from its start. A time-out, or a signal to us, ends the job's whole process group. */
+ * same for every job. A time-out, or a signal to us, ends the job's whole process group. */
 JobResult job_measure(const Job *job);
 
 /* The signal that interrupted job_measure, or 0. After one, no job starts. */

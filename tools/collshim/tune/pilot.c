@@ -84,11 +84,13 @@ static int cells_fit(Bench *bench, Cells *cells) {
     }
     qsort(order, cells->count, sizeof *order, most_wanted_first);
     double left = allowance_of(bench), slice = SLICE_OVERHEAD * bench->slice_seconds;
-    for (int index = 0; index < cells->count; index++) {
-        if (index > 0 && order[index]->cost + slice > left)
+    for (int index = 0, kept = 0; index < cells->count; index++) {
+        if (kept && order[index]->cost + slice > left)
             order[index]->cost = INFINITY;
-        else
+        if (isfinite(order[index]->cost)) {
             left -= order[index]->cost + slice;
+            kept++;
+        }
     }
     free(order);
     int removed = cells_remove(cells, is_unaffordable, NULL);
