@@ -51,3 +51,19 @@ const char *loaded_find(const char *symbol, const char *except) {
     }
     return NULL;
 }
+
+bool loaded_program_links(const char *symbol) {
+    const struct link_map *program = _r_debug.r_map;
+    ElfW(Addr) names = 0;
+    for (const ElfW(Dyn) *entry = program->l_ld; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_STRTAB)
+            names = entry->d_un.d_ptr;
+    /* On some processors the loader leaves this as an offset. */
+    if (names < program->l_addr)
+        names += program->l_addr;
+    for (const ElfW(Dyn) *entry = program->l_ld; entry->d_tag != DT_NULL; entry++)
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): ELF keeps addresses as integers. */
+        if (entry->d_tag == DT_NEEDED && loaded_provider((char *)names + entry->d_un.d_val, symbol))
+            return true;
+    return false;
+}

@@ -1,6 +1,8 @@
 /* Questions about the shared libraries in this process. Nothing here loads one. */
 #pragma once
 
+#include <stdbool.h>
+
 /* The path of the shim itself, as the dynamic loader knows it. */
 const char *loaded_shim_path(void);
 
@@ -11,3 +13,6 @@ const char *loaded_provider(const char *library, const char *symbol);
 /* The path of a library that provides `symbol`, other than `except` (which may be NULL), or NULL.
  * Unlike dlsym, it sees libraries opened with RTLD_LOCAL, as Python opens its modules. */
 const char *loaded_find(const char *symbol, const char *except);
+
+/* Whether `symbol` comes with the libraries that the program itself was linked to. */
+bool loaded_program_links(const char *symbol);

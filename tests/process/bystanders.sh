@@ -14,6 +14,9 @@ observe >"$scratch/without"
 LD_PRELOAD=$preload observe >"$scratch/with"
 diff "$scratch/without" "$scratch/with" || fail "a shell behaves differently"
 
+# shellcheck disable=SC2016
+(trap '' HUP && LD_PRELOAD=$preload env sh -c 'kill -HUP $$') || fail "nohup has no effect"
+
 LD_PRELOAD=$preload launch_plain 2 echo hello >"$scratch/output" 2>&1
 diff <(printf 'hello\nhello\n') "$scratch/output" || fail "the launcher behaves differently"
 [[ ! -e $report ]] || fail "a program without MPI wrote a report"

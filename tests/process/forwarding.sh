@@ -11,6 +11,8 @@ trap '"$hosts" stop $set; rm -rf "$scratch"' EXIT
 # The rule holds characters that Open MPI's lists of variables cannot carry.
 export COLLSHIM_BCAST='bytes<=1K tree degree=3; ring segment=64K' COLLSHIM_REPORT=$report
 export MINE='my own'
+# With this, Open MPI 5 would put all ranks on the first host.
+unset PRTE_MCA_rmaps_default_mapping_policy
 
 # on_hosts OPTION...: the shim is named as a user would name it, and only the launcher can find it.
 on_hosts() {

@@ -9,6 +9,8 @@ else
     other=openmpi message='built for MPICH .* uses Open MPI '
 fi
 require mpicc.$other
+[[ $TEST_MPIEXEC -ef /usr/bin/mpiexec.$TEST_MPI ]] ||
+    skip "libraries of two distributions may clash before the shim runs"
 
 mpicc.$other -D_GNU_SOURCE -I"$TEST_SOURCE" -o "$scratch/job" \
     "$TEST_SOURCE"/tests/process/{job,workload}.c
