@@ -4,8 +4,6 @@
 . "$TEST_SOURCE/tests/process/common.sh"
 
 enter_mount_namespace
-# The MPI library's own segments go elsewhere, so that all of /dev/shm is the shim's.
-export OMPI_MCA_btl_vader_backing_directory=$scratch OMPI_MCA_btl_sm_backing_directory=$scratch
 [[ $TEST_MPI == openmpi ]] || skip "MPICH needs /dev/shm itself"
 
 fill='cat /dev/zero >/dev/shm/filler 2>/dev/null; true'
@@ -26,8 +24,16 @@ expect_fallback() {
     expect_nothing_left
 }
 
-# Docker's default. What the shim took stays usable when others then take the rest.
+# Docker's default, shared with the MPI library.
 fresh_shm size=64m
+launch 8 ./job work dup work dup work
+expect_rerouted bcast allreduce allgather alltoall barrier
+expect_nothing_left
+
+# From here on the MPI library's own segments go elsewhere, as it cannot do without them.
+export OMPI_MCA_btl_vader_backing_directory=$scratch OMPI_MCA_btl_sm_backing_directory=$scratch
+
+# What the shim took stays usable when others then take the rest.
 COLLSHIM_STRATEGY=shm launch 8 ./job "run:$fill" work work
 expect_workload shm 2
 expect_nothing_left
