@@ -66,16 +66,17 @@ static void interval_print(FILE *out, const Axis *axis, const Comparison *compar
 static void summary_print(FILE *out, const Results *results, const Axis *axis, int index) {
     const Summary *summary = &results->summaries[index];
     const char *verdict = verdict_name(summary->comparison.verdict);
-    html_print(out, "<tbody><tr class=v$d><td class=name>$s<td>$s", tint_of(index),
-               results->experiment->variants[index].name, format_seconds(summary->seconds).text);
-    if (results->experiment->metric)
-        html_print(out, "<td>$s", format_number(summary->figure).text);
-    html_print(out, "<td>$s<td>$s<td><b>$s</b><td class='left faint'>$s",
-               format_seconds(summary->collective_seconds).text,
-               format_percent(summary->rerouted_share).text,
+    html_print(out,
+               "<tbody><tr class=v$d><td><div class=name>$s</div><td class='left verdict $s'>$s"
+               "<td><b>$s</b><td class='left faint'>$s",
+               tint_of(index), results->experiment->variants[index].name, verdict, verdict,
                format_ratio(summary->comparison.speedup).text, summary_interval(summary).text);
     interval_print(out, axis, &summary->comparison);
-    html_print(out, "<td class='left verdict $s'>$s</td>\n", verdict, verdict);
+    if (results->experiment->metric)
+        html_print(out, "<td>$s", format_number(summary->figure).text);
+    html_print(out, "<td>$s<td>$s<td>$s\n", format_seconds(summary->seconds).text,
+               format_seconds(summary->collective_seconds).text,
+               format_percent(summary->rerouted_share).text);
 }
 
 static void summaries_print(FILE *out, const Results *results) {
@@ -84,12 +85,8 @@ static void summaries_print(FILE *out, const Results *results) {
     html_print(out,
                "<section id=summary><h2>Speed-up</h2>\n<p>Times are medians. A speed-up compares "
                "runs of the same round, and counts only if its whole interval lies to one side "
-               "of 1.</p>\n<table><thead><tr><th class=left>Variant<th>Wall time");
-    if (experiment->metric)
-        html_print(out, "<th>Metric");
-    html_print(out,
-               "<th>In collectives<th>Rerouted<th>Speed-up<th class=left>$d% interval"
-               "<th class=plot><svg height=20>",
+               "of 1.</p>\n<table><thead><tr><th class=left>Variant<th class=left>Verdict"
+               "<th>Speed-up<th class=left>$d% interval<th class=plot><svg height=20>",
                CONFIDENCE_PERCENT);
     for (int tick = 0; tick < axis.tick_count; tick++)
         html_print(out, "<text x=$f% y=14>$s</text>", axis_percent(&axis, axis.ticks[tick]),
