@@ -86,9 +86,9 @@ expect_work() {
     fi
 }
 
-# Puts the mock of process_vm_readv behind the shim, and keeps the library from using that call.
-use_readv_mock() {
-    export ALSO_PRELOAD=$TEST_BUILD/tests/mpi/libreadv-mock.so
+# Puts kernel_mock.c behind the shim, and keeps the library from using process_vm_readv.
+use_kernel_mock() {
+    export ALSO_PRELOAD=$TEST_BUILD/tests/mpi/libkernel-mock.so
     export OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_smsc=^cma UCX_TLS=posix,self
     export MPIR_CVAR_CH4_CMA_ENABLE=0
 }

@@ -5,8 +5,7 @@
 
 count=$(ranks 3 2)
 on_placement "$1" "$count"
-list=(lopsided_communicators live_communicators freed_communicators)
-# MPICH itself runs out after 2,046.
-[[ $TEST_MPI == mpich ]] || list+=(leaked_communicators)
-topics "$count" "${list[@]}"
+topics "$count" lopsided_communicators live_communicators freed_communicators
 expect_rerouted bcast allreduce
+# MPICH itself runs out after 2,046.
+[[ $TEST_MPI == mpich ]] || topics "$count" leaked_communicators

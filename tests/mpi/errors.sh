@@ -11,5 +11,8 @@ topics "$count" bad_arguments
 diff <(grep ^class "$scratch/plain.txt") <(grep ^class "$output") || fail "the error classes differ"
 expect_rerouted bcast allreduce alltoall
 
+# The library's own one-copy transfer overruns a short buffer.
+export OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_smsc=^cma
 topics "$count" truncation
 expect_work "bcast gather scatter"
+[[ $1 != shm ]] || topics "$count" unequal_lengths bad_at_root

@@ -19,8 +19,11 @@ COLLSHIM_STRATEGY=shm quietly random c_operations fortran_operations same_bits r
     empty_types layouts padded_pairs intercommunicators wildcard_receive attribute_callbacks
 COLLSHIM_STRATEGY=$never_native COLLSHIM_NODE_MAP=$(uneven "$count") quietly random same_bits
 
+# Open MPI's ring, when forced, ignores that an operation is not commutative.
+OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_allreduce_algorithm=4 quietly rank_order
+
 require_single_copy
-use_readv_mock
+use_kernel_mock
 export COLLSHIM_STRATEGY=shm MOCK_READV=corrupt MOCK_RANK=1
 COLLSHIM_VERIFY=0 topics 2 unchecked
 expect_failure 'alltoall.*rank 1.*\b500\b' topics 2 unchecked

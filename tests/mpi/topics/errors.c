@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef enum {
     ROOT_HIGH,
@@ -133,6 +134,8 @@ static void truncation_check(Collective collective, int sent, int room) {
     Argument send = {in_place ? MPI_IN_PLACE : memory, sent, .type = MPI_BYTE};
     Argument receive = {guard_allocate(receive_bytes), count, .type = MPI_BYTE};
     handled = 0;
+    // The messages are then all waiting, and fail together.
+    usleep(is_short ? 2000 : 0);
     int class = error_class(shape_invoke(collective, send, receive, MPI_OP_NULL, 0, comm));
     CHECK(!is_short || (class == MPI_ERR_TRUNCATE && handled == 1),
           "%s of %d bytes into %d gave class %d and ran the handler %d times",
@@ -144,6 +147,8 @@ static void truncation_check(Collective collective, int sent, int room) {
 }
 
 TOPIC(truncation) {
+    // MPICH 4.0 hands the error of any request to the world's handler.
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     const int lengths[][2] = {{16, 8}, {1000, 24}, {3000, 2000}, {300000, 299000}};
     FOR_EACH_COLLECTIVE(collective) {
         for (int index = 0; index < COUNT_OF(lengths); index++)
@@ -151,4 +156,52 @@ TOPIC(truncation) {
                 truncation_check(collective, lengths[index][0], lengths[index][1]);
     }
     call_check_comm(MPI_COMM_WORLD);
+}
+
+static Argument guarded_bytes(int count, int blocks) {
+    return (Argument){guard_allocate((size_t)count * blocks), count, .type = MPI_BYTE};
+}
+
+// One rank passes a shorter length than the rest, in every pair of protocols. On one node everybody
+// survives, that rank is told, and the next call is right.
+TOPIC(unequal_lengths) {
+    const int lengths[] = {8, 1000, 20000, 700000};
+    int size = comm_size(MPI_COMM_WORLD);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    FOR_EACH_COLLECTIVE(collective) {
+        Shape shape = shapes[collective];
+        if (shape.varies || collective == BARRIER || collective >= SCAN)
+            continue;
+        for (int pair = 0; pair < COUNT_OF(lengths) * COUNT_OF(lengths); pair++) {
+            int shorter = lengths[pair % COUNT_OF(lengths)],
+                longer = lengths[pair / COUNT_OF(lengths)];
+            if (shorter >= longer)
+                continue;
+            int count = comm_rank(MPI_COMM_WORLD) == 1 ? shorter : longer;
+            int sent = shape.sends_many ? size : 1, received = shape.receives_many ? size : 1;
+            Argument send = guarded_bytes(count, sent), receive = guarded_bytes(count, received);
+            int code =
+                shape_invoke(collective, send, receive, MPI_BOR, shape.to_root, MPI_COMM_WORLD);
+            CHECK(count == longer || error_class(code) == MPI_ERR_TRUNCATE,
+                  "%s of %d bytes among %d returned %d", shape.name, shorter, longer, code);
+            guard_free(send.address, (size_t)count * sent);
+            guard_free(receive.address, (size_t)count * received);
+            call_check((Call){ALLREDUCE, MPI_COMM_WORLD, .count = 3});
+        }
+    }
+}
+
+// Only the root can see this mistake, and its peers are not held up by it.
+TOPIC(bad_at_root) {
+    int words[2] = {0};
+    MPI_Comm comm = comm_shuffle(MPI_COMM_WORLD, 3);
+    call_check_comm(comm);
+    handler_install(comm);
+    handled = 0;
+    int class = error_class(MPI_Gather(words, 1, MPI_INT, words + 1, -1, MPI_INT, 0, comm));
+    bool is_root = comm_rank(comm) == 0;
+    CHECK(class == (is_root ? MPI_ERR_COUNT : MPI_SUCCESS) && handled == is_root,
+          "class %d, and the handler ran %d times", class, handled);
+    call_check_comm(comm);
+    MPI_Comm_free(&comm);
 }

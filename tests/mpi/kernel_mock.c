@@ -1,7 +1,12 @@
-// Preloaded in place of the kernel's process_vm_readv. MOCK_READV says what becomes of long reads:
-// `log` announces them, `short` reads only half, `corrupt` flips a bit of byte 4,001. With `forbid`
-// every read fails, on every rank or only on MOCK_RANK, as in a container.
+// Preloaded in front of libc, to stand for other machines.
+//
+// MOCK_READV says what becomes of long reads by process_vm_readv: `log` announces them, `short`
+// reads only half, `corrupt` flips a bit of byte 4,001, and with `forbid` every read fails, as in a
+// container. MOCK_RANK limits the last two to one rank.
+//
+// With MOCK_PROCESSOR_STEP, rank r claims to be bound to processor r times the step.
 #include <errno.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,10 +20,27 @@ static bool mode_is(const char *name) {
     return mode && strcmp(mode, name) == 0;
 }
 
+static long number_in(const char *variable, long fallback) {
+    const char *text = getenv(variable);
+    return text ? strtol(text, NULL, 10) : fallback;
+}
+
+static long own_rank(void) {
+    return number_in("PMIX_RANK", number_in("PMI_RANK", 0));
+}
+
 static bool is_chosen_rank(void) {
-    const char *chosen = getenv("MOCK_RANK"), *rank = getenv("PMIX_RANK");
-    rank = rank ? rank : getenv("PMI_RANK");
-    return !chosen || (rank && strcmp(chosen, rank) == 0);
+    return number_in("MOCK_RANK", own_rank()) == own_rank();
+}
+
+__attribute__((visibility("default"))) int sched_getaffinity(pid_t process, size_t bytes,
+                                                             cpu_set_t *mask) {
+    long step = number_in("MOCK_PROCESSOR_STEP", 0);
+    CPU_ZERO_S(bytes, mask);
+    if (!step)
+        return syscall(SYS_sched_getaffinity, process, bytes, mask) < 0 ? -1 : 0;
+    CPU_SET_S(own_rank() * step, bytes, mask);
+    return 0;
 }
 
 __attribute__((visibility("default"))) ssize_t
