@@ -238,7 +238,8 @@ static void print_condition(const char *name, Interval when, FILE *out) {
 
 void rule_print(const Rule *rule, FILE *out) {
     const Strategy *strategy = &STRATEGIES[rule->strategy];
-    bool any = rule->collectives == strategy_collectives(strategy);
+    bool any = rule->collectives == strategy_collectives(strategy) &&
+               __builtin_popcount(rule->collectives) > 2;
     fputs(any ? "*" : "", out);
     for (Collective collective = 0; !any && collective < COLLECTIVE_COUNT; collective++)
         if (collective_in(collective, rule->collectives))

@@ -22,7 +22,8 @@ const Variable VARIABLES[] = {
     {"COLLSHIM_VERIFY", "1", "compare each rerouted call with the MPI library's"},
     {"COLLSHIM_REPRODUCIBLE", "1", "reductions give the same bits under all other settings"},
     {"COLLSHIM_HOST_BUFFERS", "1", "promise that no buffer is on a GPU"},
-    {"COLLSHIM_SINGLE_COPY", "0", "never read or write another rank's memory directly"},
+    {"COLLSHIM_SINGLE_COPY", "0",
+     "read other ranks' memory directly: 0 never, 1 always (default: if faster)"},
     {"COLLSHIM_SHM_LIMIT", "64M", "the most shared memory for a node (default 1G)"},
     {"COLLSHIM_TIMEOUT", "60", "seconds to wait at start for the other ranks (default 20)"},
     {"COLLSHIM_WITNESS", "started", "a file that rank 0 creates, to show that the shim started"},
@@ -106,8 +107,17 @@ static bool read_report(char *const *environment, Options *options, Problem *pro
     return true;
 }
 
+static bool read_single_copy(char *const *environment, Options *options, Problem *problem) {
+    static const char name[] = "COLLSHIM_SINGLE_COPY";
+    bool always = false, good = read_flag(environment, name, &always, problem);
+    options->single_copy = !lookup(environment, name) ? SINGLE_COPY_IF_FASTER
+                           : always                   ? SINGLE_COPY_ALWAYS
+                                                      : SINGLE_COPY_NEVER;
+    return good;
+}
+
 static bool read_options(char *const *environment, Options *options, Problem *problem) {
-    *options = (Options){.single_copy = true, .shm_limit = DEFAULT_SHM_LIMIT};
+    *options = (Options){.shm_limit = DEFAULT_SHM_LIMIT};
     char limit[PATH_MAX];
     if (lookup_trimmed(environment, "COLLSHIM_SHM_LIMIT", limit) &&
         !text_to_size(limit, &options->shm_limit))
@@ -118,7 +128,7 @@ static bool read_options(char *const *environment, Options *options, Problem *pr
            read_flag(environment, "COLLSHIM_VERBOSE", &options->verbose, problem) &&
            read_flag(environment, "COLLSHIM_VERIFY", &options->verify, problem) &&
            read_flag(environment, "COLLSHIM_REPRODUCIBLE", &options->reproducible, problem) &&
-           read_flag(environment, "COLLSHIM_SINGLE_COPY", &options->single_copy, problem) &&
+           read_single_copy(environment, options, problem) &&
            read_flag(environment, "COLLSHIM_HOST_BUFFERS", &options->host_buffers, problem) &&
            settings_timeout(environment, &seconds, problem);
 }

@@ -12,9 +12,12 @@ typedef struct {
 extern const Variable VARIABLES[];
 extern const int VARIABLE_COUNT;
 
+typedef enum { SINGLE_COPY_NEVER, SINGLE_COPY_ALWAYS, SINGLE_COPY_IF_FASTER } SingleCopy;
+
 /* What every rank needs: plain data, so that it can travel. */
 typedef struct {
-    bool report, verbose, verify, reproducible, single_copy, host_buffers;
+    bool report, verbose, verify, reproducible, host_buffers;
+    SingleCopy single_copy;
     uint64_t shm_limit;
     char report_path[4096]; /* empty for a table on standard error */
 } Options;

@@ -11,14 +11,13 @@ target_link_libraries(collshim_shim PRIVATE
                       shim_process policies MPI::MPI_C Threads::Threads rt ${CMAKE_DL_LIBS})
 target_link_options(collshim_shim PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
 set_target_properties(collshim_shim PROPERTIES OUTPUT_NAME collshim
-                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # A call passes through several files on its way to the first store.
 include(CheckIPOSupported)
 check_ipo_supported(RESULT can_inline_across_files)
 if(can_inline_across_files AND NOT COLLSHIM_SANITIZE)
   set_target_properties(collshim_shim PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
 endif()
-install(TARGETS collshim_shim)
 
 # The same sources for SimGrid, joined into one object so that none of their names can clash with
 # the program's.
@@ -37,5 +36,4 @@ if(SMPI_INCLUDE_DIR AND NOT COLLSHIM_SANITIZE)
   add_library(collshim_smpi STATIC collshim-smpi.o)
   set_target_properties(collshim_smpi PROPERTIES OUTPUT_NAME collshim-smpi LINKER_LANGUAGE C
                         ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  install(TARGETS collshim_smpi)
 endif()

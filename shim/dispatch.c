@@ -84,7 +84,8 @@ static int route(Communicator *state, const Call *call, Outcome *outcome) {
     OperandsVerdict verdict = operands_read(&operands, call, state->rank, state->size);
     if (verdict != OPERANDS_GOOD) {
         /* The others have gone ahead without waiting, as they would in the library. */
-        if (verdict == OPERANDS_BAD_AT_ROOT && state->channel.boxes && !state->local.obstacles)
+        if (verdict == OPERANDS_BAD_AT_ROOT && state->channel.boxes && !state->local.obstacles &&
+            state->local.team->menu.choices[call->collective]->strategy == STRATEGY_SHM)
             shm_skip(&state->channel);
         return call_native(call);
     }

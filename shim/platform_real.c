@@ -12,6 +12,7 @@
 #include "topo/probe.h"
 
 #include <dlfcn.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -82,20 +83,28 @@ static int stop_on_delete(MPI_Comm comm, int key, void *value, void *extra) {
     return MPI_SUCCESS;
 }
 
+static void log_node(size_t shared_bytes, float direct_cost) {
+    fprintf(stderr, "collshim: rank 0's node: %s, up to %zu KiB of shared memory, single copy ",
+            crowded ? "more ranks than processors" : "a processor for each rank",
+            shared_bytes >> 10);
+    if (direct_cost > 0 && isfinite(direct_cost))
+        fprintf(stderr, "takes %.1f times as long as memcpy\n", direct_cost);
+    else
+        fputs(direct_cost > 0 ? "off\n" : "on\n", stderr);
+    if (job.devices)
+        fputs("collshim: GPU buffers are possible, so calls with data stay native\n", stderr);
+}
+
 void platform_start(void) {
     int devices = !job.options.host_buffers && devices_possible();
     library.Allreduce(MPI_IN_PLACE, &devices, 1, MPI_INT, MPI_LOR, job.comm);
     job.devices = devices;
     wait_start(crowded);
     size_t bytes = arena_open(machine, job.options.shm_limit);
-    bool direct = direct_probe(machine, job.options.single_copy);
+    float direct = direct_probe(machine, job.options.single_copy);
     library.Comm_free(&machine);
     if (job.rank == 0 && job.options.verbose)
-        fprintf(stderr,
-                "collshim: rank 0's node: up to %zu KiB of shared memory, single copy %s, %s%s\n",
-                bytes >> 10, direct ? "on" : "off",
-                crowded ? "more ranks than processors" : "a processor for each rank",
-                devices ? "; GPU buffers are possible, so calls with data stay native" : "");
+        log_node(bytes, direct);
 
     /* MPI_Finalize deletes the attributes of MPI_COMM_SELF first, newest first. This one is the
      * oldest, so collectives in the program's own callbacks still find the shim running. */

@@ -69,13 +69,20 @@ static void run_carried(Call copy, const Folder *folder, size_t bytes) {
     PMPI_Type_commit(&copy.send.type);
     PMPI_Op_create(fold_packed, folder->commutative, &copy.op);
     copy.receive.type = copy.send.type;
+    /* Open MPI's ring allreduce, which a user may have forced, ignores rank order. */
+    bool in_two_steps = copy.collective == ALLREDUCE && !folder->commutative;
+    copy.collective = in_two_steps ? REDUCE : copy.collective;
     call_native(&copy);
+    copy.collective = BCAST;
+    if (in_two_steps)
+        call_native(&copy);
     PMPI_Op_free(&copy.op);
     PMPI_Type_free(&copy.send.type);
 }
 
-/* The libraries saturate narrow sums and compare some integers with the wrong sign. They would also need
- * pairs and users' types unpacked. In those cases they only carry the data, and the shim folds. */
+/* The libraries saturate narrow sums and compare some integers with the wrong sign. They would also
+ * need pairs and users' types unpacked. In those cases they only carry the data, and the shim
+ * folds. */
 static bool library_can_fold(const Folder *folder) {
     Element element = folder->layout->element;
     bool compares = folder->operation == OPERATION_MAX || folder->operation == OPERATION_MIN;

@@ -14,6 +14,7 @@ void channel_open(Channel *channel, Mailbox **boxes, int rank, uint64_t round,
         .own = boxes[rank],
         .rank = rank,
         .size = size,
+        .lends = true,
         .round = round,
         .finished = round,
         .tail = RING_BYTES,
@@ -82,4 +83,15 @@ char *channel_claim_ring(Channel *channel, size_t bytes, size_t alignment) {
     for (uint64_t cell = start / CELL_BYTES; cell * CELL_BYTES < channel->head; cell++)
         channel->cell_round[cell % CELLS] = channel->round;
     return channel->own->ring + start % RING_BYTES;
+}
+
+/* Small stores must each win their line back from its last reader. A long memcpy replaces whole
+ * lines without asking, which is up to three times as fast; so pieces are put together first. */
+void channel_fill_packing(char *room, const Buffer *source, size_t offset, size_t bytes) {
+    char batch[16 << 10];
+    for (size_t done = 0; done < bytes; done += sizeof batch) {
+        size_t length = LESSER(sizeof batch, bytes - done);
+        buffer_read(source, offset + done, length, batch);
+        memcpy(room + done, batch, length);
+    }
 }

@@ -18,6 +18,7 @@ typedef struct {
     Mailbox **boxes; /* NULL if the communicator has no channel */
     Mailbox *own;
     int rank, size;
+    bool lends;          /* see loan.h */
     uint64_t round;      /* the one now open */
     uint64_t finished;   /* a round that all peers are known to have finished */
     uint64_t head, tail; /* bytes of the ring ever used, and up to where it is free */
@@ -52,13 +53,14 @@ static inline char *channel_claim(Channel *channel, size_t bytes) {
                                        : channel_claim_ring(channel, bytes, LINE_PAIR);
 }
 
-/* Room for the next round's data, while this one is still open. The two must fit in the ring twice
- * over, so that making room never waits for the open round. */
-static inline char *channel_claim_ahead(Channel *channel, size_t bytes) {
-    channel->round++;
-    char *room = channel_claim(channel, bytes);
-    channel->round--;
-    return room;
+void channel_fill_packing(char *room, const Buffer *source, size_t offset, size_t bytes);
+
+/* Copies into claimed room. */
+static inline void channel_fill(char *room, const Buffer *source, size_t offset, size_t bytes) {
+    if (source->layout)
+        channel_fill_packing(room, source, offset, bytes);
+    else
+        buffer_read(source, offset, bytes, room);
 }
 
 static inline void channel_post(Channel *channel, const char *data, uint64_t bytes,
@@ -71,12 +73,17 @@ static inline void channel_post(Channel *channel, const char *data, uint64_t byt
     atomic_store_explicit(&note->round, channel->round, memory_order_release);
 }
 
-static inline const Note *channel_await(const Channel *channel, int peer) {
+/* `expected` is a guess at the length. The lines of a short payload are asked for along with the
+ * note's, and then arrive with it instead of after it. */
+static inline const Note *channel_await(const Channel *channel, int peer, size_t expected) {
     const Note *note = channel_note(channel, peer);
-    for (unsigned tries = 0;
-         atomic_load_explicit(&note->round, memory_order_acquire) != channel->round;)
-        wait_pause(&tries);
-    return note;
+    size_t end = expected <= NOTE_PAYLOAD_BYTES ? offsetof(Note, payload) + expected : 0;
+    for (unsigned tries = 0;; wait_pause(&tries)) {
+        for (size_t line = LINE_BYTES; line < end; line += LINE_BYTES)
+            __builtin_prefetch((const char *)note + line);
+        if (atomic_load_explicit(&note->round, memory_order_acquire) == channel->round)
+            return note;
+    }
 }
 
 static inline const char *channel_data(const Channel *channel, int peer, const Note *note) {

@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 enum {
+    LINE_BYTES = 64,
     LINE_PAIR = 128, /* processors fetch cache lines in pairs */
     NOTE_BYTES = 384,
     NOTE_PAYLOAD_BYTES = NOTE_BYTES - 24,
@@ -19,8 +20,9 @@ enum {
 };
 
 typedef enum {
-    NOTE_DIRECT = 1, /* the data is the address of the message in its owner's memory */
-    NOTE_MORE = 2,   /* another round of this call follows */
+    NOTE_MORE = 1,    /* another round of this call follows */
+    NOTE_LENT = 2,    /* in place of data there is its address: see loan.h */
+    NOTE_REFUSED = 4, /* the kernel would not read such an address */
 } NoteFlag;
 
 /* The first bytes of the payload share a cache line with the word that announces them. */

@@ -14,8 +14,6 @@
 
 #define MISMATCH UINT64_MAX
 
-enum { SLICE_MAX_BYTES = 32 << 10 };
-
 static size_t element_bytes(const Reduction *reduction) {
     return GREATER(reduction->folder->layout->size, 1);
 }
@@ -23,7 +21,7 @@ static size_t element_bytes(const Reduction *reduction) {
 static bool lengths_agree(const Channel *channel, size_t bytes) {
     bool agree = true;
     for (int distance = 1; distance < channel->size; distance++)
-        agree &= channel_await(channel, peer_after(channel, distance))->bytes == bytes;
+        agree &= channel_await(channel, peer_after(channel, distance), bytes)->bytes == bytes;
     return agree;
 }
 
@@ -65,14 +63,14 @@ static int reduce_climbing(Channel *channel, const Reduction *reduction, int roo
     buffer_read(&input, 0, bytes, partial);
     for (int i = 0; i < channel->child_count; i++) {
         int child = channel->children[i];
-        const Note *note = channel_await(channel, child);
+        const Note *note = channel_await(channel, child, bytes);
         agree &= note->bytes == bytes;
         if (agree)
             fold(reduction->folder, partial, partial, channel_data(channel, child, note), bytes);
     }
     channel_post(channel, partial, agree ? bytes : MISMATCH, 0);
     if (root == EVERYONE || root == channel->rank) {
-        const Note *top = channel_await(channel, 0);
+        const Note *top = channel_await(channel, 0, bytes);
         Buffer output = buffer_plain(reduction->output, bytes);
         agree =
             top->bytes == bytes && buffer_write(&output, 0, bytes, channel_data(channel, 0, top));
@@ -126,22 +124,20 @@ static void fold_and_share(Channel *channel, const Reduction *reduction, const P
     Buffer output = buffer_plain(reduction->output, reduction->bytes);
     size_t bytes = piece_bytes(pass, channel->rank),
            own = pass->shares[channel->rank] + pass->offset;
-    if (root == channel->rank) {
-        fold_all(reduction->folder, address_plus(output.address, (MPI_Aint)own), channel->inputs,
-                 channel->size, bytes);
-        channel_finish(channel);
-    } else {
-        char *result = channel_claim_ahead(channel, bytes);
-        fold_all(reduction->folder, result, channel->inputs, channel->size, bytes);
-        channel_finish(channel);
-        channel_post(channel, result, bytes, 0);
-        if (wants)
-            buffer_write(&output, own, bytes, result);
+    char spare[SHM_SLICE_BYTES];
+    Buffer result =
+        buffer_plain(wants ? address_plus(output.address, (MPI_Aint)own) : spare, bytes);
+    fold_all(reduction->folder, result.address, channel->inputs, channel->size, bytes);
+    channel_finish(channel);
+    if (root != channel->rank) {
+        char *message = channel_claim(channel, bytes);
+        channel_fill(message, &result, 0, bytes);
+        channel_post(channel, message, bytes, 0);
     }
     for (int distance = 1; wants && distance < channel->size; distance++) {
         int peer = peer_after(channel, distance);
         buffer_write(&output, pass->shares[peer] + pass->offset, piece_bytes(pass, peer),
-                     channel_data(channel, peer, channel_await(channel, peer)));
+                     channel_data(channel, peer, channel_await(channel, peer, 0)));
     }
     channel_finish(channel);
 }
@@ -158,7 +154,7 @@ static void fold_and_keep(Channel *channel, const Reduction *reduction, const Pa
 
 static int reduce_sliced(Channel *channel, const Reduction *reduction, bool scatters, int root) {
     size_t element = element_bytes(reduction), longest = 0;
-    size_t length = LESSER(SHM_PASS_BYTES / (channel->size - 1), SLICE_MAX_BYTES);
+    size_t length = LESSER(SHM_PASS_BYTES / (channel->size - 1), SHM_SLICE_BYTES);
     Pass pass = {.shares = channel->offsets, .length = GREATER(length / element, 1) * element};
     for (int peer = 0; peer < channel->size; peer++)
         longest = GREATER(longest, pass.shares[peer + 1] - pass.shares[peer]);

@@ -1,91 +1,88 @@
-/* Broadcast, gather and allgather. Each writer chooses between a stream and a direct read, and its
- * note tells its readers, so ranks with different types or lengths need not agree. */
+/* Broadcast, gather and allgather. A reader follows the writer's note, so ranks with different
+ * types or lengths need not agree on how a message is cut. */
 #include "shim/shm/shm.h"
 
 #include "shim/shm/direct.h"
+#include "shim/shm/loan.h"
 #include "shim/shm/stream.h"
-#include "topo/memory.h"
-
-static bool goes_direct(const Buffer *source) {
-    return direct_allowed && !source->layout && source->bytes >= DIRECT_FROM_BYTES;
-}
-
-static void post_address(Channel *channel, const Buffer *source) {
-    char *data = channel_claim(channel, sizeof source->address);
-    memcpy(data, &source->address, sizeof source->address);
-    channel_post(channel, data, source->bytes, NOTE_DIRECT);
-}
 
 /* Takes one chunk of a peer's message, if it has so many. Returns whether more follow. */
 static inline bool take_chunk(Channel *channel, int peer, size_t chunk, const Buffer *target,
-                              int *error) {
-    const Note *note = channel_await(channel, peer);
-    if (note->flags & NOTE_DIRECT) {
+                              Attempt *attempt) {
+    const Note *note = channel_await(channel, peer, target->bytes);
+    if (note->flags & NOTE_LENT) {
         const char *address;
         memcpy(&address, note->payload, sizeof address);
         if (chunk == 0)
-            *error = first_error(
-                *error, direct_read(channel->boxes[peer]->pid, address, note->bytes, target, 0));
+            loan_read(channel, peer, address, note->bytes, target, attempt);
+        attempt->lent = true;
         return false;
     }
     Cut cut = stream_cut(note->bytes, 1);
-    if (chunk < cut.chunks && !buffer_write(target, chunk * cut.length, cut_length(&cut, chunk),
-                                            stream_read(channel, peer, note, &cut, chunk)))
-        *error = MPI_ERR_TRUNCATE;
+    if (chunk < cut.chunks)
+        attempt->truncated |= !buffer_write(target, chunk * cut.length, cut_length(&cut, chunk),
+                                            stream_read(channel, peer, note, &cut, chunk));
     return chunk + 1 < cut.chunks;
 }
 
 /* For a rank that reads nothing in this round. */
-static inline void give(Channel *channel, const Buffer *source, int reader, bool direct) {
-    if (direct) {
-        post_address(channel, source);
-        channel_await_readers(channel, reader, UINT64_MAX);
-    } else {
-        Stream stream = {.source = source, .cut = stream_cut(source->bytes, 1), .reader = reader};
-        stream_write(channel, &stream, SIZE_MAX);
-    }
+static inline int give(Channel *channel, const Buffer *source, int reader) {
+    Stream stream = {.source = source, .cut = stream_cut(source->bytes, 1), .reader = reader};
+    stream_write(channel, &stream, SIZE_MAX);
     channel_finish(channel);
+    return MPI_SUCCESS;
 }
 
 int shm_bcast(Channel *channel, const Buffer *buffer, int root) {
-    int error = MPI_SUCCESS;
-    if (root == channel->rank) {
-        give(channel, buffer, EVERYONE, goes_direct(buffer));
-        return error;
-    }
-    for (size_t chunk = 0; take_chunk(channel, root, chunk, buffer, &error);)
+    if (root == channel->rank)
+        return give(channel, buffer, EVERYONE);
+    Attempt attempt = {0};
+    for (size_t chunk = 0; take_chunk(channel, root, chunk, buffer, &attempt);)
         stream_acknowledge(channel, ++chunk);
     channel_finish(channel);
-    return error;
+    return truncated_unless(!attempt.truncated);
 }
 
-int shm_gather(Channel *channel, const Buffer *own, const Blocks *all, int root) {
-    int error = MPI_SUCCESS;
-    if (root != EVERYONE && root != channel->rank) {
-        give(channel, own, root, goes_direct(own));
-        return error;
-    }
-    bool direct = root == EVERYONE && goes_direct(own), more = true;
+/* The ring serves all readers with one more copy between them, so a loan pays among few only. */
+static bool lend(Channel *channel, const Buffer *own) {
+    if (own->bytes < DIRECT_FROM_BYTES || !channel->lends ||
+        !direct_pays(own, (float)channel->size / (float)(channel->size - 1)))
+        return false;
+    char *data =
+        memcpy(channel_claim(channel, sizeof own->address), &own->address, sizeof own->address);
+    channel_post(channel, data, own->bytes, NOTE_LENT);
+    return true;
+}
+
+static inline Attempt collect(Channel *channel, const Buffer *own, const Blocks *all, bool gives) {
+    Attempt attempt = {.lent = gives && lend(channel, own)};
     Stream stream = {.source = own, .cut = stream_cut(own->bytes, 1), .reader = EVERYONE};
     Buffer kept = blocks_at(all, channel->rank);
-    if (direct)
-        post_address(channel, own);
+    bool writes = gives && !attempt.lent, more = true;
     for (size_t chunk = 0; more; stream_acknowledge(channel, ++chunk)) {
-        if (root == EVERYONE && !direct)
+        if (writes)
             stream_write(channel, &stream, stream_lead(&stream, chunk));
         /* While the chunk is in this cache, and the others' are on their way. */
-        if (chunk < stream.cut.chunks &&
-            !buffer_copy(&kept, own, chunk * stream.cut.length, cut_length(&stream.cut, chunk)))
-            error = MPI_ERR_TRUNCATE;
+        if (chunk < stream.cut.chunks)
+            attempt.truncated |=
+                !buffer_copy(&kept, own, chunk * stream.cut.length, cut_length(&stream.cut, chunk));
         more = chunk + 1 < stream.cut.chunks;
         for (int distance = 1; distance < channel->size; distance++) {
             int peer = peer_after(channel, distance);
             Buffer target = blocks_at(all, peer);
-            more |= take_chunk(channel, peer, chunk, &target, &error);
+            more |= take_chunk(channel, peer, chunk, &target, &attempt);
         }
     }
     channel_finish(channel);
-    if (direct)
-        channel_await_all(channel, channel->round - 1);
-    return error;
+    return attempt;
+}
+
+int shm_gather(Channel *channel, const Buffer *own, const Blocks *all, int root) {
+    if (root != EVERYONE && root != channel->rank)
+        return give(channel, own, root);
+    Attempt attempt;
+    do
+        attempt = collect(channel, own, all, root == EVERYONE);
+    while (attempt.lent && !loan_settle(channel, &attempt));
+    return truncated_unless(!attempt.truncated);
 }

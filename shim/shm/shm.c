@@ -42,11 +42,11 @@ void shm_skip(Channel *channel) {
 void shm_barrier(Channel *channel, int root) {
     bool flat = channel->size <= SHM_FLAT_RANKS, waits = root == EVERYONE || root == channel->rank;
     for (int i = 0; !flat && i < channel->child_count; i++)
-        channel_await(channel, channel->children[i]);
+        channel_await(channel, channel->children[i], 0);
     channel_post(channel, channel_claim(channel, 0), 0, 0);
     for (int distance = 1; flat && waits && distance < channel->size; distance++)
-        channel_await(channel, peer_after(channel, distance));
+        channel_await(channel, peer_after(channel, distance), 0);
     if (!flat && waits)
-        channel_await(channel, 0);
+        channel_await(channel, 0, 0);
     channel_finish(channel);
 }

@@ -37,7 +37,7 @@ void shm_barrier(Channel *channel, int root);
 enum { SHM_FLAT_RANKS = 16 };
 
 /* A sliced reduction posts at most this much at a time, and at least an element for each peer. */
-enum { SHM_PASS_BYTES = 192 << 10 };
+enum { SHM_SLICE_BYTES = 32 << 10, SHM_PASS_BYTES = MESSAGE_MAX_BYTES - SHM_SLICE_BYTES };
 
 static inline bool shm_holds_element(size_t bytes, int ranks) {
     return bytes <= FOLD_TILE_BYTES && bytes * ranks <= SHM_PASS_BYTES;

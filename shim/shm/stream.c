@@ -14,7 +14,7 @@ void stream_write_chunks(Channel *channel, Stream *stream, size_t end) {
             channel_await_readers(channel, stream->reader, stream->acknowledged);
         }
         char *data = channel_claim_ring(channel, cut->stride, cut->stride);
-        buffer_read(stream->source, chunk * cut->length, cut_length(cut, chunk), data);
+        channel_fill(data, stream->source, chunk * cut->length, cut_length(cut, chunk));
         if (chunk == 0)
             channel_post(channel, data, cut->bytes, 0);
         else

@@ -45,7 +45,7 @@ static inline void stream_write(Channel *channel, Stream *stream, size_t end) {
         stream_write_chunks(channel, stream, end);
     } else if (!stream->written++) {
         char *data = channel_claim(channel, stream->cut.bytes);
-        buffer_read(stream->source, 0, stream->cut.bytes, data);
+        channel_fill(data, stream->source, 0, stream->cut.bytes);
         channel_post(channel, data, stream->cut.bytes, 0);
     }
 }
