@@ -37,6 +37,8 @@ expect_no_text 'url\(|@import' ab.html
 echo "the plots show the data"
 expect_json facts.json '.verdicts == ["baseline", "faster", "slower", "failed", "no difference"]'
 expect_json facts.json '.title == "auto is 2.00x as fast as off" and (.overflows | not)'
+expect_json facts.json '.second | [.Variant, .Verdict, .["Speed-up"], .Metric, .["In collectives"],
+    .Rerouted] == ["auto", "faster", "2.00x", "505", "600 us", "75%"]'
 # On the logarithmic axis, 0.25 is twice as far from 1 as 2 is.
 # shellcheck disable=SC2016 # a variable of jq
 expect_json facts.json '.unity as $one | .intervals | map(add / 2 - $one) | .[2] / .[1] + 2 | fabs < 0.05'

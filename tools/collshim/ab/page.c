@@ -91,7 +91,10 @@ static void summaries_print(FILE *out, const Results *results) {
     for (int tick = 0; tick < axis.tick_count; tick++)
         html_print(out, "<text x=$f% y=14>$s</text>", axis_percent(&axis, axis.ticks[tick]),
                    format_number(axis.ticks[tick]).text);
-    html_print(out, "</svg><th class=left>Outcome\n");
+    html_print(out, "</svg>");
+    if (experiment->metric)
+        html_print(out, "<th>Metric");
+    html_print(out, "<th>Wall time<th>In collectives<th>Rerouted\n");
     for (int index = 0; index < experiment->variant_count; index++)
         summary_print(out, results, &axis, index);
     html_print(out, "</table>\n<ul>");
@@ -105,6 +108,7 @@ static void legend_print(FILE *out, const Experiment *experiment) {
     for (int index = 0; index < experiment->variant_count; index++)
         html_print(out, "<span class='name v$d'>$s</span> ", tint_of(index),
                    experiment->variants[index].name);
+    html_print(out, "</p>\n");
 }
 
 static Label figure_label(const Experiment *experiment, double figure) {
@@ -138,12 +142,12 @@ static void runs_print(FILE *out, const Experiment *experiment) {
     if (!rounds)
         return;
     Axis axis = axis_create(low, high, high > 4 * low);
-    html_print(out, "<section id=runs><h2>Every run</h2>\n");
-    legend_print(out, experiment);
-    html_print(out, "$s$s; $s is better.</p>\n<div class=runs><svg height=190>\n",
+    html_print(out, "<section id=runs><h2>Every run</h2>\n<p>$s$s; $s is better.</p>\n",
                experiment->metric ? "The number matched by " : "Wall time",
                experiment->metric ? experiment->metric_text : "",
                experiment->higher_is_better ? "higher" : "lower");
+    legend_print(out, experiment);
+    html_print(out, "<div class=runs><svg height=190>\n");
     for (int tick = 0; tick < axis.tick_count; tick++) {
         double y = 100 - axis_percent(&axis, axis.ticks[tick]);
         html_print(out,
@@ -192,9 +196,9 @@ static void breakdown_print(FILE *out, const Results *results) {
     int count = results->breakdown.count;
     if (!count)
         return;
-    html_print(out, "<section id=collectives><h2>Time by collective and size</h2>\n");
+    html_print(out, "<section id=collectives><h2>Time by collective and size</h2>\n<p>The mean of "
+                    "the ranks, waiting included, in separate profiled runs.</p>\n");
     legend_print(out, results->experiment);
-    html_print(out, "The mean of the ranks, waiting included, in separate profiled runs.</p>\n");
     buckets_print(out, results, 0, BUCKETS_SHOWN);
     if (count > BUCKETS_SHOWN) {
         html_print(out, "<details><summary>$d more</summary>\n", count - BUCKETS_SHOWN);
