@@ -103,12 +103,12 @@ void menu_free(Menu *menu) {
         free(menu->choices[collective]);
 }
 
-unsigned menu_always_native(const Menu *menu, unsigned obstacles) {
+unsigned menu_always(const Menu *menu, int strategy, unsigned obstacles) {
     unsigned collectives = 0;
     for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++) {
         const Choice *first = menu->choices[collective];
         unsigned possible = collective_in(collective, REDUCTIONS) ? obstacles : 0;
-        if (first->strategy == STRATEGY_NATIVE && first->bytes.low == 0 &&
+        if (first->strategy == strategy && first->bytes.low == 0 &&
             first->bytes.high == UINT64_MAX && !(first->blocked_by & possible))
             collectives |= ONLY(collective);
     }

@@ -45,8 +45,9 @@ static inline const Choice *menu_choose(const Menu *menu, Collective collective,
     }
 }
 
-/* The collectives for which the answer is `native` at every size, with nothing to explain. */
-unsigned menu_always_native(const Menu *menu, unsigned obstacles);
+/* The collectives whose first choice is this strategy at every size. Reductions are left out if one
+ * of the obstacles that they may meet would block it. */
+unsigned menu_always(const Menu *menu, int strategy, unsigned obstacles);
 
 /* Completes the sentence "STRATEGY ...". */
 const char *obstacle_text(Obstacle obstacle);

@@ -12,6 +12,8 @@ target_link_libraries(collshim_shim PRIVATE
 target_link_options(collshim_shim PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
 set_target_properties(collshim_shim PROPERTIES OUTPUT_NAME collshim
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Small structs are filled field by field, and reading two fields at once would stall on that.
+target_compile_options(collshim_shim PRIVATE -fno-tree-slp-vectorize -fno-plt)
 # A call passes through several files on its way to the first store.
 include(CheckIPOSupported)
 check_ipo_supported(RESULT can_inline_across_files)

@@ -54,6 +54,7 @@ static Side side_create(MPI_Comm comm, int (*get_group)(MPI_Comm, MPI_Group *)) 
 static Communicator *state_create(MPI_Comm comm, bool inter, int size) {
     Communicator *state = state_allocate();
     state->linked = false;
+    state->shortcut = 0;
     state->inter = inter;
     state->size = size;
     state->calls = 0;

@@ -18,6 +18,7 @@ typedef struct Communicator {
     /* MPI_COMM_NULL unless the handle cache may answer with this state. */
     _Atomic(MPI_Comm) handle;
     unsigned untouched; /* the collectives that go straight to the library */
+    unsigned shortcut;  /* those that go straight to shared memory */
     bool linked;        /* see link.h */
     bool inter;
     int rank, size;

@@ -7,6 +7,7 @@
 #include "shim/report/tally.h"
 #include "shim/shm/shm.h"
 #include "shim/verify.h"
+#include "topo/memory.h"
 
 /* Linking costs about as much as one small collective, so a communicator must first show that it
  * is used more than once. */
@@ -56,9 +57,12 @@ static const Choice *choose(Communicator *state, const Call *call, const Operand
     return choice->strategy == STRATEGY_NATIVE ? NULL : choice;
 }
 
-static size_t own_bytes(const Operands *operands) {
-    const Blocks *own = operands->send.number ? &operands->send : &operands->receive;
-    return own->number ? blocks_total_bytes(own) / own->number : 0;
+/* Where no size is common to all ranks, the mean of this rank's blocks. */
+static size_t reported_bytes(const Operands *operands) {
+    if (!job.options.report || !collective_in(operands->collective, SIZELESS))
+        return operands->bytes;
+    Blocks own = operands->send.number ? operands->send : operands->receive;
+    return blocks_total_bytes(&own) / own.number;
 }
 
 int dispatch_run(Communicator *state, const Choice *choice, Operands *operands) {
@@ -73,15 +77,37 @@ int dispatch_run(Communicator *state, const Choice *choice, Operands *operands) 
         collective_in(collective, shared ? ONLY(ALLTOALLV) : ALLTOALLS | REDUCE_SCATTERS);
     blocks_open(&operands->send, plain, overwritten);
     blocks_open(&operands->receive, plain, false);
-    int error = shared ? shm_run(&state->channel, operands) : planned_run(state, choice, operands);
+    int error = shared ? shm_run(&state->channel, collective, operands)
+                       : planned_run(state, choice, operands);
     blocks_close(&operands->send, false);
     blocks_close(&operands->receive, true);
     return error;
 }
 
+static int conclude(MPI_Comm comm, int error) {
+    if (error != MPI_SUCCESS)
+        PMPI_Comm_call_errhandler(comm, error);
+    return error;
+}
+
+int dispatch_shortcut(Communicator *state, const Call *call) {
+    uint64_t start = tally_begin();
+    Operands operands;
+    if (operands_read(&operands, call, state->rank, state->size, NULL) != OPERANDS_GOOD ||
+        (operands.in_place && call->collective == ALLTOALLV))
+        return DISPATCH_DECLINED;
+    int error = shm_run(&state->channel, call->collective, &operands);
+    if (start)
+        tally_collective(state, call->collective, 0,
+                         &(Outcome){.strategy = STRATEGY_SHM, .bytes = reported_bytes(&operands)},
+                         start);
+    return conclude(call->comm, error);
+}
+
 static int route(Communicator *state, const Call *call, Outcome *outcome) {
     Operands operands;
-    OperandsVerdict verdict = operands_read(&operands, call, state->rank, state->size);
+    Layout room[2];
+    OperandsVerdict verdict = operands_read(&operands, call, state->rank, state->size, room);
     if (verdict != OPERANDS_GOOD) {
         /* The others have gone ahead without waiting, as they would in the library. */
         if (verdict == OPERANDS_BAD_AT_ROOT && state->channel.boxes && !state->local.obstacles &&
@@ -89,9 +115,7 @@ static int route(Communicator *state, const Call *call, Outcome *outcome) {
             shm_skip(&state->channel);
         return call_native(call);
     }
-    outcome->bytes = operands.bytes;
-    if (job.options.report && collective_in(call->collective, SIZELESS))
-        outcome->bytes = own_bytes(&operands);
+    outcome->bytes = reported_bytes(&operands);
     const Choice *choice = choose(state, call, &operands, outcome);
     if (!choice)
         return call_native(call);
@@ -100,12 +124,10 @@ static int route(Communicator *state, const Call *call, Outcome *outcome) {
     int error = dispatch_run(state, choice, &operands);
     if (expected)
         verify_end(expected, &operands.receive, choice, error);
-    if (error != MPI_SUCCESS)
-        PMPI_Comm_call_errhandler(call->comm, error);
-    return error;
+    return conclude(call->comm, error);
 }
 
-int dispatch(Communicator *state, const Call *call) {
+OUT_OF_LINE int dispatch(Communicator *state, const Call *call) {
     if (!state)
         state = communicator_find(call->comm);
     uint64_t start = tally_begin();
@@ -118,6 +140,6 @@ int dispatch(Communicator *state, const Call *call) {
     else
         result = route(state, call, &outcome);
     if (start)
-        tally_collective(state, call, &outcome, start);
+        tally_collective(state, call->collective, call->root, &outcome, start);
     return result;
 }

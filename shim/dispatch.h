@@ -7,6 +7,12 @@
 /* `state` is what the handle cache had, and may be NULL. Returns what MPI should. */
 int dispatch(Communicator *state, const Call *call);
 
+/* The same result by a shorter way, for the collectives in the state's `shortcut`. It declines,
+ * having done nothing, unless the types are plain ones. Inlined into an entry point, it shrinks to
+ * the few instructions that this collective needs. */
+enum { DISPATCH_DECLINED = -1 };
+int dispatch_shortcut(Communicator *state, const Call *call);
+
 /* What became of a call, for the report. */
 typedef struct {
     int strategy;

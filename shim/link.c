@@ -1,7 +1,9 @@
 #include "shim/link.h"
 
+#include "shim/job.h"
 #include "shim/net/wire.h"
 #include "shim/shm/arena.h"
+#include "shim/shm/shm.h"
 #include "topo/memory.h"
 
 typedef struct {
@@ -72,6 +74,9 @@ void link_open(Communicator *state, MPI_Comm comm) {
         arena_give_back(arena_mailbox(own.mailbox), NULL, 0, 0);
     else if (own.mailbox >= 0)
         join_neighbours(state, cards);
+    if (!state->inter && !state->local.obstacles && !job.devices && !job.options.verify &&
+        shm_holds_element(2 * sizeof(long double), state->size))
+        state->shortcut = menu_always(&state->local.team->menu, STRATEGY_SHM, 0);
     state->address = own.address;
     state->linked = true;
     free(cards);

@@ -25,14 +25,15 @@ static bool read_side(Blocks *blocks, const Call *call, const Arguments *argumen
 
 static bool read_send(Operands *operands, const Call *call, int number, bool varied) {
     return read_side(&operands->send, call, &call->send, number, varied,
-                     layout_find(call->send.type, &operands->layouts[0]));
+                     layout_find(call->send.type, operands->room));
 }
 
 static bool read_receive(Operands *operands, const Call *call, int number, bool varied) {
     bool same = operands->send.number && call->send.type == call->receive.type;
-    return read_side(&operands->receive, call, &call->receive, number, varied,
-                     same ? operands->send.layout
-                          : layout_find(call->receive.type, &operands->layouts[1]));
+    return read_side(
+        &operands->receive, call, &call->receive, number, varied,
+        same ? operands->send.layout
+             : layout_find(call->receive.type, operands->room ? operands->room + 1 : NULL));
 }
 
 static size_t block_bytes(const Blocks *blocks) {
@@ -81,7 +82,7 @@ static OperandsVerdict read_reduction(Operands *operands, const Call *call, int 
     operands->in_place = receives && (aliased || in.address == MPI_IN_PLACE);
     if (operands->in_place)
         in.address = out.address;
-    const Layout *layout = layout_find(in.type, &operands->layouts[0]);
+    const Layout *layout = layout_find(in.type, operands->room);
     if (!read_side(&operands->send, call, &in, 1, false, layout) ||
         !folder_find(&operands->folder, call->op, layout))
         return OPERANDS_BAD;
@@ -133,7 +134,9 @@ static OperandsVerdict read_exchange(Operands *operands, const Call *call, int r
     return OPERANDS_GOOD;
 }
 
-OperandsVerdict operands_read(Operands *operands, const Call *call, int rank, int size) {
+OperandsVerdict operands_read(Operands *operands, const Call *call, int rank, int size,
+                              Layout *room) {
+    operands->room = room;
     Collective collective = operands->collective = call->collective;
     operands->root = call->root;
     operands->bytes = 0;

@@ -15,7 +15,7 @@ typedef struct {
     Blocks send, receive;
     Folder folder;
     const void *shares; /* the counts of MPI_Reduce_scatter */
-    Layout layouts[2];  /* room for derived types */
+    Layout *room;
 } Operands;
 
 typedef enum {
@@ -24,8 +24,10 @@ typedef enum {
     OPERANDS_BAD_AT_ROOT, /* in an argument that the other ranks do not have */
 } OperandsVerdict;
 
-/* Local, and allocates nothing. */
-OperandsVerdict operands_read(Operands *operands, const Call *call, int rank, int size);
+/* Local, and allocates nothing. `room` is for two layouts; without it, a call with a derived or
+ * padded type counts as bad. */
+OperandsVerdict operands_read(Operands *operands, const Call *call, int rank, int size,
+                              Layout *room);
 
 /* The sizes of a reduce-scatter's blocks as running totals, in `size` + 1 entries. */
 void operands_offsets(const Operands *operands, int size, size_t *offsets);

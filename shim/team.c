@@ -40,8 +40,8 @@ static Team *team_create(int *members, int size) {
     for (int node = 0; node < team->topology.nodes; node++)
         team->largest_node = GREATER(team->largest_node, topology_node_size(&team->topology, node));
     team->menu = menu_create(&job.named, &job.defaults, &team->topology);
-    team->always_native =
-        menu_always_native(&team->menu, job.options.reproducible ? ONLY(OBSTACLE_REPRODUCIBLE) : 0);
+    team->always_native = menu_always(&team->menu, STRATEGY_NATIVE,
+                                      job.options.reproducible ? ONLY(OBSTACLE_REPRODUCIBLE) : 0);
     pthread_mutex_init(&team->plans_lock, NULL);
     return team;
 }

@@ -8,6 +8,9 @@
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 
+/* Keeps a long or rare job out of the entry points, into which all else on their way is inlined. */
+#define OUT_OF_LINE __attribute__((noinline))
+
 /* A zeroed array; never NULL, even for no items. */
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 

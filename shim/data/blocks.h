@@ -63,9 +63,8 @@ static inline void blocks_open(Blocks *blocks, bool plain, bool apart) {
     if (!blocks->number)
         return;
     const Layout *layout = blocks->layout;
-    size_t most = blocks->counts ? SIZE_MAX : (size_t)blocks->count;
-    bool dense = layout->solid && (layout->extent == (MPI_Aint)layout->size || most <= 1);
-    if (apart || (!dense && (plain || layout->opaque)))
+    bool together = layout->dense || (layout->solid && !blocks->counts && blocks->count <= 1);
+    if (apart || (!together && (plain || layout->opaque)))
         blocks_pack(blocks);
 }
 

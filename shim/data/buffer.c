@@ -126,7 +126,8 @@ static void walk_across(const Layout *layout, char *first, size_t count, char *p
     }
 }
 
-void buffer_walk(const Buffer *buffer, size_t offset, size_t bytes, char *packed, bool to_packed) {
+OUT_OF_LINE void buffer_walk(const Buffer *buffer, size_t offset, size_t bytes, char *packed,
+                             bool to_packed) {
     const Layout *layout = buffer->layout;
     size_t size = layout->size;
     for (size_t end = offset + bytes, taken; offset < end; offset += taken, packed += taken) {
@@ -145,15 +146,8 @@ void buffer_walk(const Buffer *buffer, size_t offset, size_t bytes, char *packed
     }
 }
 
-bool buffer_copy(const Buffer *to, const Buffer *from, size_t offset, size_t bytes) {
-    if (!bytes || (to->address == from->address && to->layout == from->layout))
-        return true;
-    if (!from->layout)
-        return buffer_write(to, offset, bytes, from->address + offset);
-    if (!to->layout && offset + bytes <= to->bytes) {
-        buffer_read(from, offset, bytes, to->address + offset);
-        return true;
-    }
+OUT_OF_LINE static bool copy_between_layouts(const Buffer *to, const Buffer *from, size_t offset,
+                                             size_t bytes) {
     char batch[BATCH_BYTES];
     for (size_t end = offset + bytes; offset < end; offset += sizeof batch) {
         size_t length = LESSER(sizeof batch, end - offset);
@@ -161,5 +155,16 @@ bool buffer_copy(const Buffer *to, const Buffer *from, size_t offset, size_t byt
         if (!buffer_write(to, offset, length, batch))
             return false;
     }
+    return true;
+}
+
+bool buffer_copy(const Buffer *to, const Buffer *from, size_t offset, size_t bytes) {
+    if (!bytes || (to->address == from->address && to->layout == from->layout))
+        return true;
+    if (!from->layout)
+        return buffer_write(to, offset, bytes, from->address + offset);
+    if (to->layout || offset + bytes > to->bytes)
+        return copy_between_layouts(to, from, offset, bytes);
+    buffer_read(from, offset, bytes, to->address + offset);
     return true;
 }

@@ -21,9 +21,20 @@ static inline Buffer buffer_plain(const void *address, size_t bytes) {
 }
 
 static inline Buffer buffer_of(const void *address, size_t count, const Layout *layout) {
-    if (layout->solid && (layout->extent == (MPI_Aint)layout->size || count <= 1))
+    if (layout->dense || (layout->solid && count <= 1))
         return buffer_plain(address_plus(address, layout->run[0].offset), count * layout->size);
     return (Buffer){(char *)address, count * layout->size, layout};
+}
+
+/* One number is the commonest message. The C library moves it with a masked store, which the next
+ * load cannot be served from. */
+static inline void copy_bytes(void *to, const void *from, size_t bytes) {
+    if (bytes == 8)
+        memcpy(to, from, 8);
+    else if (bytes == 4)
+        memcpy(to, from, 4);
+    else
+        memcpy(to, from, bytes);
 }
 
 /* Copies bytes `offset` onward of a buffer with a layout, to or from `packed`. An opaque layout
@@ -34,7 +45,7 @@ static inline void buffer_read(const Buffer *buffer, size_t offset, size_t bytes
     if (bytes && buffer->layout)
         buffer_walk(buffer, offset, bytes, out, true);
     else if (bytes)
-        memcpy(out, buffer->address + offset, bytes);
+        copy_bytes(out, buffer->address + offset, bytes);
 }
 
 /* Writes what fits, and says whether that was all. */
@@ -44,7 +55,7 @@ static inline bool buffer_write(const Buffer *buffer, size_t offset, size_t byte
     if (taken && buffer->layout)
         buffer_walk(buffer, offset, taken, (char *)in, false);
     else if (taken)
-        memcpy(buffer->address + offset, in, taken);
+        copy_bytes(buffer->address + offset, in, taken);
     return taken == bytes;
 }
 

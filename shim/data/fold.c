@@ -56,8 +56,8 @@ static void find_span(const Layout *layout, size_t count, MPI_Aint *low, MPI_Ain
 
 /* A user's operation gets private copies in the user's layout: it expects its own type's alignment,
  * and the inputs may be another rank's memory. */
-static void fold_by_user(const Folder *folder, char *out, const char *left, const char *right,
-                         size_t bytes) {
+OUT_OF_LINE static void fold_by_user(const Folder *folder, char *out, const char *left,
+                                     const char *right, size_t bytes) {
     const Layout *layout = folder->layout;
     size_t reach = GREATER(layout->size, (size_t)labs(layout->extent));
     size_t batch = LESSER(GREATER(USER_BATCH_BYTES / reach, 1), bytes / layout->size);
@@ -82,14 +82,14 @@ static void fold_by_user(const Folder *folder, char *out, const char *left, cons
 
 void fold(const Folder *folder, char *out, const char *left, const char *right, size_t bytes) {
     if (bytes && folder->kernel)
-        folder->kernel(out, left, right, bytes / folder->layout->size);
+        folder->kernel(out, left, right, bytes);
     else if (bytes)
         fold_by_user(folder, out, left, right, bytes);
 }
 
 /* Returns where the result is: in `out`, or for one input where it was. `out` is written last. */
-static const char *fold_tile(const Folder *folder, char *out, const char *const *inputs, int count,
-                             size_t offset, size_t bytes) {
+OUT_OF_LINE static const char *fold_tile(const Folder *folder, char *out, const char *const *inputs,
+                                         int count, size_t offset, size_t bytes) {
     if (count == 1)
         return inputs[0] + offset;
     alignas(LINE) char halves[2][FOLD_TILE_BYTES];

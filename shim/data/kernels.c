@@ -15,9 +15,9 @@
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types. */
 #define KERNEL(name, Type, expression)                                                  \
     FOR_EACH_PROCESSOR static void name(void *out, const void *left, const void *right, \
-                                        size_t count) {                                 \
+                                        size_t bytes) {                                 \
         typedef Type __attribute__((aligned(1), may_alias)) Loose;                      \
-        _Pragma("omp simd") for (size_t i = 0; i < count; i++) {                        \
+        _Pragma("omp simd") for (size_t i = 0; i < bytes / sizeof(Type); i++) {         \
             Type a = ((const Loose *)left)[i], b = ((const Loose *)right)[i];           \
             ((Loose *)out)[i] = (expression);                                           \
         }                                                                               \

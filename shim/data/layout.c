@@ -185,6 +185,7 @@ static void describe(MPI_Datatype type, Layout *layout, int nesting) {
     layout->size = size;
     layout->opaque = size > 0 && !find_runs(type, layout, nesting);
     layout->solid = size == 0 || (!layout->opaque && layout->runs == 1 && layout->run->repeat == 1);
+    layout->dense = layout->solid && layout->extent == size;
     if (layout->opaque)
         layout->element = ELEMENT_OTHER;
 }

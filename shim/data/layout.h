@@ -24,6 +24,7 @@ typedef struct {
     bool predefined;
     bool opaque;         /* too intricate for runs: only the library can pack it */
     bool solid;          /* one element is one piece, which starts at run[0].offset */
+    bool dense;          /* so are any number of elements */
     Element element;     /* what it is made of, if that is all of one kind */
     unsigned operations; /* the predefined ones that MPI allows on it */
     int runs;
@@ -42,9 +43,12 @@ static inline const Layout **layout_slot(MPI_Datatype type) {
 
 const Layout *layout_decode(MPI_Datatype type, Layout *room);
 
-/* NULL if the type is not valid for communication. */
+/* NULL if the type is not valid for communication. Without `room`, only predefined types whose
+ * elements lie together are found. */
 static inline const Layout *layout_find(MPI_Datatype type, Layout *room) {
     const Layout *layout = *layout_slot(type);
+    if (!room)
+        return layout && layout->dense ? layout : NULL;
     return layout ? layout : layout_decode(type, room);
 }
 

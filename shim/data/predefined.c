@@ -30,6 +30,7 @@ static Layout *add(MPI_Datatype type) {
                        .extent = extent,
                        .predefined = true,
                        .solid = true,
+                       .dense = true,
                        .runs = 1,
                        .run = {{.bytes = size, .repeat = 1}}};
     *layout_slot(type) = layout;
@@ -63,6 +64,7 @@ static void add_pair(MPI_Datatype type, Element element, size_t value_bytes) {
     layout->element = element;
     layout->operations = LOCATED;
     layout->size = layout->run[0].bytes = value_bytes + sizeof(int);
+    layout->dense = (MPI_Aint)layout->size == layout->extent;
     if (value_bytes < sizeof(int)) {
         layout->run[0].bytes = value_bytes;
         layout->run[1] = (Run){.offset = sizeof(int), .bytes = sizeof(int), .repeat = 1};

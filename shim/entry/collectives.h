@@ -5,12 +5,20 @@
 #include "shim/entry/entry.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments bring their own. */
-#define COLLECTIVE_ENTRY(name, which, parameters, arguments, ...)                        \
-    ENTRY(name, parameters, arguments) {                                                 \
-        Communicator *state = communicator_cached(comm);                                 \
-        if (state && collective_in(which, state->untouched))                             \
-            return library.name arguments;                                               \
-        return dispatch(state, &(Call){.collective = which, .comm = comm, __VA_ARGS__}); \
+#define COLLECTIVE_ENTRY(name, which, parameters, arguments, ...)                         \
+    __attribute__((flatten, hot, noinline)) static int reroute_##name parameters {        \
+        Communicator *state = communicator_cached(comm);                                  \
+        int result = DISPATCH_DECLINED;                                                   \
+        if (state && collective_in(which, state->shortcut))                               \
+            result = dispatch_shortcut(state, &(Call){which, .comm = comm, __VA_ARGS__}); \
+        if (result == DISPATCH_DECLINED)                                                  \
+            result = dispatch(state, &(Call){which, .comm = comm, __VA_ARGS__});          \
+        return result;                                                                    \
+    }                                                                                     \
+    ENTRY(name, parameters, arguments) {                                                  \
+        const Communicator *state = communicator_cached(comm);                            \
+        bool untouched = state && collective_in(which, state->untouched);                 \
+        return untouched ? library.name arguments : reroute_##name arguments;             \
     }
 #define COLLECTIVE(name, ...) COLLECTIVE_ENTRY(name, __VA_ARGS__, .wide = WIDE)
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -68,7 +68,8 @@ int inter_route(Communicator *state, const Call *call, Outcome *outcome) {
     Call plain = *call;
     plain.root = 0;
     Operands operands;
-    if (operands_read(&operands, &plain, !sends, 2) != OPERANDS_GOOD)
+    Layout room[2];
+    if (operands_read(&operands, &plain, !sends, 2, room) != OPERANDS_GOOD)
         return call_native(call);
     outcome->bytes = operands.bytes;
     if (!ensure_linked(state, call->comm))

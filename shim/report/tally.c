@@ -22,7 +22,7 @@ static void unlock(void) {
     atomic_flag_clear_explicit(&busy, memory_order_release);
 }
 
-void tally_merge(const Row *row) {
+OUT_OF_LINE void tally_merge(const Row *row) {
     const RowKey *key = &row->key;
     lock();
     Entry **slot = &recent[(key->event * 5 + key->bucket + key->ranks * 11) % LENGTH(recent)];
@@ -53,9 +53,9 @@ static void place_row(Row *row, const Communicator *state) {
     row->calls = !state || (state->rank == 0 && (!remote || job.rank < remote->members[0]));
 }
 
-void tally_collective(const Communicator *state, const Call *call, const Outcome *outcome,
-                      uint64_t start) {
-    Row row = row_create(call->collective, outcome->bytes, start);
+void tally_collective(const Communicator *state, Collective collective, int root,
+                      const Outcome *outcome, uint64_t start) {
+    Row row = row_create(collective, outcome->bytes, start);
     row.key.strategy = outcome->strategy;
     if (outcome->passed) {
         row.key.passed = outcome->passed->strategy;
@@ -63,10 +63,10 @@ void tally_collective(const Communicator *state, const Call *call, const Outcome
     }
     place_row(&row, state);
     /* Of the root's group, only the root knows what an intercommunicator's broadcast did. */
-    bool across = state && state->inter && call->collective == BCAST;
+    bool across = state && state->inter && collective == BCAST;
     if (across)
-        row.calls = call->root == MPI_ROOT;
-    if (!across || call->root != MPI_PROC_NULL)
+        row.calls = root == MPI_ROOT;
+    if (!across || root != MPI_PROC_NULL)
         tally_merge(&row);
 }
 

@@ -55,8 +55,8 @@ static inline uint64_t tally_begin(void) {
 }
 
 /* `state` may be NULL. */
-void tally_collective(const Communicator *state, const Call *call, const Outcome *outcome,
-                      uint64_t start);
+void tally_collective(const Communicator *state, Collective collective, int root,
+                      const Outcome *outcome, uint64_t start);
 void tally_event(Event event, MPI_Comm comm, size_t bytes, uint64_t start);
 
 /* Adds another rank's row to this rank's. */

@@ -39,7 +39,7 @@ void channel_close(Channel *channel) {
     channel->boxes = NULL;
 }
 
-void channel_await_all(Channel *channel, uint64_t round) {
+OUT_OF_LINE void channel_await_all(Channel *channel, uint64_t round) {
     uint64_t least = channel->round;
     for (int peer = 0; peer < channel->size; peer++) {
         uint64_t done = least;
@@ -69,7 +69,7 @@ void channel_await_readers(Channel *channel, int reader, uint64_t chunks) {
 }
 
 /* This waits for earlier rounds only. A stream that laps the ring must wait for its own readers. */
-char *channel_claim_ring(Channel *channel, size_t bytes, size_t alignment) {
+OUT_OF_LINE char *channel_claim_ring(Channel *channel, size_t bytes, size_t alignment) {
     uint64_t start = (channel->head + alignment - 1) & -alignment;
     if (start % RING_BYTES + bytes > RING_BYTES)
         start += RING_BYTES - start % RING_BYTES;
@@ -87,7 +87,8 @@ char *channel_claim_ring(Channel *channel, size_t bytes, size_t alignment) {
 
 /* Small stores must each win their line back from its last reader. A long memcpy replaces whole
  * lines without asking, which is up to three times as fast; so pieces are put together first. */
-void channel_fill_packing(char *room, const Buffer *source, size_t offset, size_t bytes) {
+OUT_OF_LINE void channel_fill_packing(char *room, const Buffer *source, size_t offset,
+                                      size_t bytes) {
     char batch[16 << 10];
     for (size_t done = 0; done < bytes; done += sizeof batch) {
         size_t length = LESSER(sizeof batch, bytes - done);

@@ -67,7 +67,7 @@ static inline void channel_post(Channel *channel, const char *data, uint64_t byt
                                 unsigned flags) {
     Note *note = &channel->own->notes[channel->round % NOTES];
     note->bytes = bytes;
-    note->start = data - (char *)channel->own;
+    note->start = data == note->payload ? 0 : (data - channel->own->ring) / LINE_BYTES + 1;
     note->flags = flags;
     atomic_store_explicit(&note->ready, 1, memory_order_relaxed);
     atomic_store_explicit(&note->round, channel->round, memory_order_release);
@@ -87,7 +87,8 @@ static inline const Note *channel_await(const Channel *channel, int peer, size_t
 }
 
 static inline const char *channel_data(const Channel *channel, int peer, const Note *note) {
-    return (const char *)channel->boxes[peer] + note->start;
+    return note->start ? channel->boxes[peer]->ring + (size_t)(note->start - 1) * LINE_BYTES
+                       : note->payload;
 }
 
 /* This rank reads no more of the open round; the next one opens. */

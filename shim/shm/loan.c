@@ -1,14 +1,15 @@
 #include "shim/shm/loan.h"
 
 #include "shim/shm/direct.h"
+#include "topo/memory.h"
 
-void loan_read(const Channel *channel, int peer, const char *address, size_t bytes,
-               const Buffer *target, Attempt *attempt) {
+OUT_OF_LINE void loan_read(const Channel *channel, int peer, const char *address, size_t bytes,
+                           const Buffer *target, Attempt *attempt) {
     attempt->truncated |= bytes > target->bytes;
     attempt->refused |= !direct_read(channel->boxes[peer]->pid, address, bytes, target);
 }
 
-bool loan_settle(Channel *channel, const Attempt *attempt) {
+OUT_OF_LINE bool loan_settle(Channel *channel, const Attempt *attempt) {
     channel_post(channel, channel_claim(channel, 0), 0, attempt->refused ? NOTE_REFUSED : 0);
     for (int peer = 0; peer < channel->size; peer++)
         if (channel_await(channel, peer, 0)->flags & NOTE_REFUSED)

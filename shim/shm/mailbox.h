@@ -30,8 +30,8 @@ typedef struct {
     _Atomic uint64_t round;
     uint64_t bytes;         /* of the whole message, so that a reader can see a mismatch */
     _Atomic uint32_t ready; /* chunks written so far */
-    unsigned start : 24;    /* of the data, from the start of the mailbox */
-    unsigned flags : 8;
+    uint16_t start;         /* of the data: 0 for the payload, else its line of the ring, from 1 */
+    uint16_t flags;
     char payload[NOTE_PAYLOAD_BYTES];
 } Note;
 

@@ -55,7 +55,7 @@ static int reduce_flat(Channel *channel, const Reduction *reduction, int root) {
     return truncated_unless(agree);
 }
 
-static int reduce_climbing(Channel *channel, const Reduction *reduction, int root) {
+OUT_OF_LINE static int reduce_climbing(Channel *channel, const Reduction *reduction, int root) {
     size_t bytes = reduction->bytes;
     Buffer input = buffer_plain(reduction->input, bytes);
     char *partial = channel_claim(channel, bytes);
@@ -152,7 +152,8 @@ static void fold_and_keep(Channel *channel, const Reduction *reduction, const Pa
     channel_finish(channel);
 }
 
-static int reduce_sliced(Channel *channel, const Reduction *reduction, bool scatters, int root) {
+OUT_OF_LINE static int reduce_sliced(Channel *channel, const Reduction *reduction, bool scatters,
+                                     int root) {
     size_t element = element_bytes(reduction), longest = 0;
     size_t length = LESSER(SHM_PASS_BYTES / (channel->size - 1), SHM_SLICE_BYTES);
     Pass pass = {.shares = channel->offsets, .length = GREATER(length / element, 1) * element};

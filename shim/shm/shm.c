@@ -1,6 +1,6 @@
 #include "shim/shm/shm.h"
 
-static int run_reduction(Channel *channel, const Operands *operands) {
+static int run_reduction(Channel *channel, Collective collective, const Operands *operands) {
     Buffer input = blocks_at(&operands->send, 0);
     Reduction reduction = {
         .folder = &operands->folder,
@@ -8,22 +8,20 @@ static int run_reduction(Channel *channel, const Operands *operands) {
         .output = operands->receive.number ? blocks_at(&operands->receive, 0).address : NULL,
         .bytes = input.bytes,
     };
-    if (!collective_in(operands->collective, REDUCE_SCATTERS))
-        return shm_reduce(channel, &reduction,
-                          operands->collective == REDUCE ? operands->root : EVERYONE);
+    if (!collective_in(collective, REDUCE_SCATTERS))
+        return shm_reduce(channel, &reduction, collective == REDUCE ? operands->root : EVERYONE);
     operands_offsets(operands, channel->size, channel->offsets);
     return shm_reduce_scatter(channel, &reduction);
 }
 
-int shm_run(Channel *channel, const Operands *operands) {
-    Collective collective = operands->collective;
+int shm_run(Channel *channel, Collective collective, const Operands *operands) {
     int root = collective_in(collective, ROOTED) ? operands->root : EVERYONE;
     if (collective == BCAST) {
         Buffer buffer = blocks_at(root == channel->rank ? &operands->send : &operands->receive, 0);
         return shm_bcast(channel, &buffer, root);
     }
     if (collective_in(collective, REDUCTIONS))
-        return run_reduction(channel, operands);
+        return run_reduction(channel, collective, operands);
     if (collective_in(collective, GATHERS | ALLGATHERS)) {
         Buffer own = operands->send.number ? blocks_at(&operands->send, 0) : (Buffer){0};
         return shm_gather(channel, &own, &operands->receive, root);

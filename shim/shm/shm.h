@@ -6,7 +6,7 @@
 #include "shim/shm/channel.h"
 
 /* The whole collective, for a communicator on one node. The operands' blocks are open. */
-int shm_run(Channel *channel, const Operands *operands);
+int shm_run(Channel *channel, Collective collective, const Operands *operands);
 
 /* Passes over a call that this rank cannot join. */
 void shm_skip(Channel *channel);

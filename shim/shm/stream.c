@@ -2,7 +2,7 @@
 
 #include "topo/memory.h"
 
-void stream_write_chunks(Channel *channel, Stream *stream, size_t end) {
+OUT_OF_LINE void stream_write_chunks(Channel *channel, Stream *stream, size_t end) {
     const Cut *cut = &stream->cut;
     size_t capacity = RING_BYTES / cut->stride;
     for (end = LESSER(end, cut->chunks); stream->written < end; stream->written++) {

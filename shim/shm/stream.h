@@ -62,7 +62,8 @@ static inline const char *stream_read(const Channel *channel, int peer, const No
         return channel_data(channel, peer, note);
     for (unsigned tries = 0; atomic_load_explicit(&note->ready, memory_order_acquire) <= chunk;)
         wait_pause(&tries);
-    return channel->boxes[peer]->ring + (note->start + chunk * cut->stride) % RING_BYTES;
+    return channel->boxes[peer]->ring +
+           ((size_t)(note->start - 1) * LINE_BYTES + chunk * cut->stride) % RING_BYTES;
 }
 
 /* This rank has read so many chunks of every stream that it reads in this round. */

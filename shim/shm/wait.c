@@ -1,6 +1,7 @@
 #include "shim/shm/wait.h"
 
 #include "shim/job.h"
+#include "topo/memory.h"
 
 #include <sched.h>
 #include <stdatomic.h>
@@ -43,7 +44,7 @@ static void relax(void) {
 #endif
 }
 
-void wait_pause(unsigned *tries) {
+OUT_OF_LINE void wait_pause(unsigned *tries) {
     unsigned count = ++*tries;
     bool yields = wait_crowded || count > SPINS_BEFORE_YIELD;
     if (count % (yields ? YIELDS_PER_PROGRESS : SPINS_PER_PROGRESS) == 0)
