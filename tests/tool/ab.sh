@@ -48,13 +48,13 @@ expect_text 'ring: nothing was intercepted' "$out"
 
 echo "each kind of variant gets its own settings, and none of ours that would hide them"
 echo 'bcast ring' >site.rules
-LD_PRELOAD="$shim libm.so.6" COLLSHIM_BCAST=flat COLLSHIM_NODE_MAP=block:2 \
+LD_PRELOAD="$shim libjansson.so.4" COLLSHIM_BCAST=flat COLLSHIM_NODE_MAP=block:2 \
     ab 0 --runs 1 --warm-up 0 --profiled-runs 0 off site.rules \
     'COLLSHIM_BCAST=tree degree=3 COLLSHIM_REPRODUCIBLE=1' -- \
     sh -c 'env | grep -e ^COLLSHIM_ -e ^LD_PRELOAD | sort | paste -s >>seen'
-both="LD_PRELOAD=libm.so.6:$(realpath "$shim")"
+both="LD_PRELOAD=libjansson.so.4:$(realpath "$shim")"
 diff <(sort seen) <(sort <<END
-COLLSHIM_NODE_MAP=block:2	LD_PRELOAD=libm.so.6
+COLLSHIM_NODE_MAP=block:2	LD_PRELOAD=libjansson.so.4
 COLLSHIM_NODE_MAP=block:2	COLLSHIM_RULES=$(pwd -P)/site.rules	$both
 COLLSHIM_BCAST=tree degree=3	COLLSHIM_NODE_MAP=block:2	COLLSHIM_REPRODUCIBLE=1	$both
 END
