@@ -71,8 +71,8 @@ expect_failure() {
     local pattern=$1 status=0 output=$scratch/failure.txt
     shift
     "$@" >"$output" 2>&1 || status=$?
-    if ((status == 0 || status == 124)) || [[ $(grep -c ^collshim: "$output") != 1 ]] ||
-        ! grep ^collshim: "$output" | grep -Eq -- "$pattern"; then
+    if ((status == 0 || status == 124)) || [[ $(grep -ac ^collshim: "$output") != 1 ]] ||
+        ! grep -a ^collshim: "$output" | grep -Eq -- "$pattern"; then
         cat "$output" >&2
         fail "expected a failure with one message matching '$pattern'; the status was $status"
     fi
@@ -80,7 +80,7 @@ expect_failure() {
 
 # expect_text PATTERN FILE: some line must match the extended regular expression.
 expect_text() {
-    grep -Eq -- "$1" "$2" || {
+    grep -aEq -- "$1" "$2" || {
         cat "$2" >&2
         fail "no line matches '$1'"
     }

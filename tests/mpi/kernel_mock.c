@@ -61,3 +61,9 @@ process_vm_readv(pid_t process, const struct iovec *local, unsigned long local_c
         ((char *)local->iov_base)[4001] ^= 4;
     return bytes;
 }
+
+// ThreadSanitizer stops if a library that it was told to ignore is unloaded, as Open MPI's are.
+__attribute__((visibility("default"))) int dlclose(void *library) {
+    (void)library;
+    return 0;
+}

@@ -5,7 +5,8 @@
 
 count=$(ranks 3 2)
 on_placement "$1" "$count"
-export TSAN_OPTIONS="suppressions=$TEST_SOURCE/tests/mpi/threads.suppressions halt_on_error=1"
+use_kernel_mock
+export TSAN_OPTIONS="halt_on_error=1 suppressions=$TEST_SOURCE/tests/mpi/threads.suppressions"
 # A rank that is bound to one core never runs two threads at once.
 export OMPI_MCA_hwloc_base_binding_policy=none
 TEST_THREADS=1 TEST_CALLS=$(ranks 400 40) topics "$count" threads
