@@ -5,7 +5,7 @@
 . "$TEST_SOURCE/tests/mpi/common.sh"
 
 use_kernel_mock
-export MOCK_PROCESSOR_STEP=3 TEST_CALLS=$((6000 / $1))
+export COLLSHIM_SINGLE_COPY=$(($1 > 16)) MOCK_PROCESSOR_STEP=3 TEST_CALLS=$((6000 / $1))
 
 on_machine() {
     launch "$1" "HWLOC_SYNTHETIC=package:2 numa:2 l3:2 core:8 pu:1" "$program" "${@:2}" >"$output"

@@ -4,7 +4,7 @@
 . "$TEST_SOURCE/tests/mpi/common.sh"
 
 use_kernel_mock
-export COLLSHIM_STRATEGY=shm TEST_COLLECTIVES=$everything
+export COLLSHIM_STRATEGY=shm COLLSHIM_SINGLE_COPY=1 TEST_COLLECTIVES=$everything
 count=$(ranks 3 2)
 
 check() {
@@ -22,3 +22,4 @@ require_single_copy
 MOCK_READV=log check
 expect_text "^mock: read [0-9]" "$scratch/log"
 MOCK_READV=short check
+MOCK_READV=refuse MOCK_RANK=1 check

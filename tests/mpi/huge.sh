@@ -4,7 +4,7 @@
 . "$TEST_SOURCE/tests/mpi/common.sh"
 
 (($(awk '/^MemAvailable/ {print $2}' /proc/meminfo) > 12 << 20)) || skip "this needs 12 GiB of memory"
-for strategy in shm "ring; flat"; do
-    COLLSHIM_STRATEGY=$strategy topics 2 huge
+for settings in COLLSHIM_SINGLE_COPY={0,1} "COLLSHIM_STRATEGY=ring; flat"; do
+    launch 2 "$settings" "$program" huge >"$output"
     expect_no_native "bcast allreduce allgather gatherv"
 done

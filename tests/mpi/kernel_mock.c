@@ -1,8 +1,8 @@
 // Preloaded in front of libc, to stand for other machines.
 //
 // MOCK_READV says what becomes of long reads by process_vm_readv: `log` announces them, `short`
-// reads only half, `corrupt` flips a bit of byte 4,001, and with `forbid` every read fails, as in a
-// container. MOCK_RANK limits the last two to one rank.
+// reads only half, `corrupt` flips a bit of byte 4,001, and `refuse` fails them. With `forbid` all
+// reads fail, as in a container. MOCK_RANK limits the last three to one rank.
 //
 // With MOCK_PROCESSOR_STEP, rank r claims to be bound to processor r times the step.
 #include <errno.h>
@@ -46,11 +46,11 @@ __attribute__((visibility("default"))) int sched_getaffinity(pid_t process, size
 __attribute__((visibility("default"))) ssize_t
 process_vm_readv(pid_t process, const struct iovec *local, unsigned long local_count,
                  const struct iovec *remote, unsigned long remote_count, unsigned long flags) {
-    if (mode_is("forbid") && is_chosen_rank()) {
+    bool is_long = local_count == 1 && local->iov_len > 4096;
+    if ((mode_is("forbid") || (is_long && mode_is("refuse"))) && is_chosen_rank()) {
         errno = EPERM;
         return -1;
     }
-    bool is_long = local_count == 1 && local->iov_len > 4096;
     struct iovec half = {local->iov_base, local->iov_len / 2};
     ssize_t bytes =
         syscall(SYS_process_vm_readv, process, is_long && mode_is("short") ? &half : local,

@@ -24,6 +24,6 @@ OMPI_MCA_coll_tuned_use_dynamic_rules=1 OMPI_MCA_coll_tuned_allreduce_algorithm=
 
 require_single_copy
 use_kernel_mock
-export COLLSHIM_STRATEGY=shm MOCK_READV=corrupt MOCK_RANK=1
+export COLLSHIM_STRATEGY=shm COLLSHIM_SINGLE_COPY=1 MOCK_READV=corrupt MOCK_RANK=1
 COLLSHIM_VERIFY=0 topics 2 unchecked
 expect_failure 'alltoall.*rank 1.*\b500\b' topics 2 unchecked

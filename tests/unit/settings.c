@@ -24,7 +24,7 @@ TEST(nothing_set_means_silence) {
     assert_true(READ("PATH=/bin", "COLLSHIM_VERBOSE=", "COLLSHIM_BCAST= "));
     const Options *options = &settings.options;
     assert_false(options->report || options->verbose || options->verify || options->reproducible);
-    assert_true(options->single_copy);
+    assert_int_equal(options->single_copy, SINGLE_COPY_IF_FASTER);
     assert_int_equal(settings.rules.count, 0);
     assert_string_equal(warned, "");
 }
@@ -33,7 +33,8 @@ TEST(options_take_the_usual_words) {
     assert_true(READ("COLLSHIM_VERIFY=Yes", "COLLSHIM_SINGLE_COPY=off", "COLLSHIM_VERBOSE=1\r",
                      "COLLSHIM_SHM_LIMIT=1.5M", "COLLSHIM_REPORT=out.json"));
     const Options *options = &settings.options;
-    assert_true(options->verify && options->verbose && options->report && !options->single_copy);
+    assert_true(options->verify && options->verbose && options->report);
+    assert_int_equal(options->single_copy, SINGLE_COPY_NEVER);
     assert_int_equal(options->shm_limit, 1536 * 1024);
     assert_contains(options->report_path, "out.json");
 }

@@ -2,6 +2,7 @@
 // hold them up.
 #include "tests/mpi/harness/call.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -95,18 +96,29 @@ TOPIC(progress) {
     MPI_Comm_free(&pair);
 }
 
-// Whoever only sends can get thousands of calls ahead of a rank that is asleep.
+// Meanwhile the library takes in, and keeps, whatever is sent to this rank.
+static void dawdle(void) {
+    int found;
+    for (double end = MPI_Wtime() + 0.1; MPI_Wtime() < end; sched_yield())
+        MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+}
+
+// Whoever only sends can get thousands of calls ahead of a rank that is late.
+static void run_ahead(Collective collective, int calls) {
+    if (comm_rank(MPI_COMM_WORLD) == (shapes[collective].from_root ? 1 : 0))
+        dawdle();
+    for (int turn = 0; turn < calls; turn++)
+        call_check((Call){collective, MPI_COMM_WORLD, .count = turn % 3 ? 500 : 2, .seed = turn});
+}
+
 TOPIC(run_ahead) {
-    const Collective collectives[] = {BCAST, SCATTER, REDUCE, GATHER};
     long before = resident_kilobytes();
-    for (int index = 0; index < COUNT_OF(collectives); index++) {
-        if (comm_rank(MPI_COMM_WORLD) == (shapes[collectives[index]].from_root ? 1 : 0))
-            usleep(30000);
-        for (int turn = 0; turn < 4000; turn++)
-            call_check((Call){collectives[index], MPI_COMM_WORLD, .count = turn % 3 ? 2 : 500,
-                              .seed = turn});
-    }
-    check_growth(before, 16384);
+    run_ahead(BCAST, 10000);
+    run_ahead(REDUCE, 10000);
+    check_growth(before, 8192);
+    // Across nodes these may be the library's own, which sets no bound.
+    run_ahead(SCATTER, 2000);
+    run_ahead(GATHER, 2000);
 }
 
 // Where ranks share a core, waits that never yield cost a time slice each, and minutes in all.
