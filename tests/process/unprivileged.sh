@@ -4,7 +4,9 @@
 . "$TEST_SOURCE/tests/process/common.sh"
 
 # Open MPI would need the forbidden calls itself.
-export OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_smsc=^cma COLLSHIM_STRATEGY=shm
+export OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_smsc=^cma
+# Otherwise the shim would try them only on machines where they are faster.
+export COLLSHIM_STRATEGY=shm COLLSHIM_SINGLE_COPY=1
 
 launch 3 ./forbid_single_copy ./job
 expect_workload shm
@@ -21,10 +23,7 @@ if ((EUID == 0)); then
 fi
 
 # The right can also be lost after start-up.
-for steps in work "undumpable work"; do
-    rm -f "$report"
-    # shellcheck disable=SC2086
-    HOME=$scratch COLLSHIM_REPORT=$report timeout 60 "${as_user[@]}" \
-        env LD_PRELOAD=./libcollshim.so "$TEST_MPIEXEC" -n 3 ./job $steps
-    expect_workload shm
-done
+rm "$report"
+HOME=$scratch COLLSHIM_REPORT=$report timeout 60 "${as_user[@]}" \
+    env LD_PRELOAD=./libcollshim.so "$TEST_MPIEXEC" -n 3 ./job work undumpable work
+expect_workload shm 2
