@@ -8,7 +8,7 @@ const char *obstacle_text(Obstacle obstacle) {
     static const char *const texts[OBSTACLE_COUNT] = {
         [OBSTACLE_DEVICES] =
             "cannot touch GPU buffers; COLLSHIM_HOST_BUFFERS=1 says there are none",
-        [OBSTACLE_OUTSIDE_LIMITS] = "ran out of message tags: too many live communicators",
+        [OBSTACLE_NO_TAGS] = "ran out of message tags: too many live communicators",
         [OBSTACLE_SEVERAL_NODES] = "cannot span several nodes",
         [OBSTACLE_NO_SHARED_MEMORY] = "has no shared memory for this communicator",
         [OBSTACLE_LARGE_ELEMENT] = "cannot hold one element of this type",
@@ -29,7 +29,7 @@ static bool folds_reproducibly(const Rule *rule) {
 static unsigned obstacles_to(const Rule *rule) {
     if (rule->strategy == STRATEGY_NATIVE)
         return ONLY(OBSTACLE_REPRODUCIBLE);
-    unsigned always = ONLY(OBSTACLE_DEVICES) | ONLY(OBSTACLE_OUTSIDE_LIMITS);
+    unsigned always = ONLY(OBSTACLE_DEVICES) | ONLY(OBSTACLE_NO_TAGS);
     if (rule->strategy == STRATEGY_SHM)
         return always | ONLY(OBSTACLE_SEVERAL_NODES) | ONLY(OBSTACLE_NO_SHARED_MEMORY) |
                ONLY(OBSTACLE_LARGE_ELEMENT);

@@ -7,7 +7,7 @@
 /* Facts about a call, known to all its ranks, that rule some strategies out. */
 typedef enum {
     OBSTACLE_DEVICES,
-    OBSTACLE_OUTSIDE_LIMITS,
+    OBSTACLE_NO_TAGS,
     OBSTACLE_SEVERAL_NODES,
     OBSTACLE_NO_SHARED_MEMORY,
     OBSTACLE_LARGE_ELEMENT,

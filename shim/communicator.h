@@ -21,6 +21,7 @@ typedef struct Communicator {
     unsigned shortcut;  /* those that go straight to shared memory */
     bool linked;        /* see link.h */
     bool inter;
+    bool joint; /* both groups share one channel, the group that is lower in the world first */
     int rank, size;
     int calls;          /* before it was linked */
     int address;        /* this rank's own, or 0 */
@@ -44,6 +45,11 @@ static inline Communicator *communicator_cached(MPI_Comm comm) {
     Communicator *state = atomic_load_explicit(handle_slot(comm), memory_order_acquire);
     bool hit = state && atomic_load_explicit(&state->handle, memory_order_acquire) == comm;
     return hit && comm != MPI_COMM_NULL ? state : NULL;
+}
+
+/* Whether an intercommunicator's own group is the one that starts lower in the world. */
+static inline bool communicator_is_lower(const Communicator *state) {
+    return state->local.team->members[0] < state->remote.team->members[0];
 }
 
 /* NULL where the shim keeps no state: for a null communicator, one of a single rank, and outside

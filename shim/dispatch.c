@@ -68,13 +68,10 @@ static size_t reported_bytes(const Operands *operands) {
 int dispatch_run(Communicator *state, const Choice *choice, Operands *operands) {
     bool shared = choice->strategy == STRATEGY_SHM;
     Collective collective = operands->collective;
-    /* Kernels and direct plans need plain bytes; the rest walk a layout as they go. */
-    bool plain = collective_in(collective, REDUCTIONS) ||
-                 (!shared && collective_in(collective, ALLTOALLS | GATHERS | SCATTERS));
-    /* Only shared memory's even exchanges are sure to read each byte before they overwrite it. */
+    /* Plans fold and send these where they lie, and may overwrite an input before they read it. */
+    bool plain = !shared && collective_in(collective, REDUCTIONS | ALLTOALLS | GATHERS | SCATTERS);
     bool overwritten =
-        operands->in_place &&
-        collective_in(collective, shared ? ONLY(ALLTOALLV) : ALLTOALLS | REDUCE_SCATTERS);
+        !shared && operands->in_place && collective_in(collective, ALLTOALLS | REDUCE_SCATTERS);
     blocks_open(&operands->send, plain, overwritten);
     blocks_open(&operands->receive, plain, false);
     int error = shared ? shm_run(&state->channel, collective, operands)
@@ -84,7 +81,7 @@ int dispatch_run(Communicator *state, const Choice *choice, Operands *operands) 
     return error;
 }
 
-static int conclude(MPI_Comm comm, int error) {
+int dispatch_conclude(MPI_Comm comm, int error) {
     if (error != MPI_SUCCESS)
         PMPI_Comm_call_errhandler(comm, error);
     return error;
@@ -93,15 +90,14 @@ static int conclude(MPI_Comm comm, int error) {
 int dispatch_shortcut(Communicator *state, const Call *call) {
     uint64_t start = tally_begin();
     Operands operands;
-    if (operands_read(&operands, call, state->rank, state->size, NULL) != OPERANDS_GOOD ||
-        (operands.in_place && call->collective == ALLTOALLV))
+    if (operands_read(&operands, call, state->rank, state->size, NULL) != OPERANDS_GOOD)
         return DISPATCH_DECLINED;
     int error = shm_run(&state->channel, call->collective, &operands);
     if (start)
         tally_collective(state, call->collective, 0,
                          &(Outcome){.strategy = STRATEGY_SHM, .bytes = reported_bytes(&operands)},
                          start);
-    return conclude(call->comm, error);
+    return dispatch_conclude(call->comm, error);
 }
 
 static int route(Communicator *state, const Call *call, Outcome *outcome) {
@@ -124,7 +120,7 @@ static int route(Communicator *state, const Call *call, Outcome *outcome) {
     int error = dispatch_run(state, choice, &operands);
     if (expected)
         verify_end(expected, &operands.receive, choice, error);
-    return conclude(call->comm, error);
+    return dispatch_conclude(call->comm, error);
 }
 
 OUT_OF_LINE int dispatch(Communicator *state, const Call *call) {

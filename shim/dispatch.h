@@ -24,3 +24,6 @@ typedef struct {
 /* Runs a choice other than `native` within the local group. Returns an MPI error code, which no
  * handler has seen yet. */
 int dispatch_run(Communicator *state, const Choice *choice, Operands *operands);
+
+/* Gives an error to the communicator's handler, and returns it. */
+int dispatch_conclude(MPI_Comm comm, int error);

@@ -56,13 +56,35 @@ static int receive(Communicator *state, const Call *call, const Choice *choice,
     return state->size == 1 ? error : first_error(error, dispatch_run(state, choice, operands));
 }
 
+/* On one node, the whole receiving group reads what the root posts. */
+static int share(Communicator *state, int root, Operands *operands) {
+    Channel *channel = &state->channel;
+    bool sends = root == MPI_ROOT;
+    Blocks *blocks = sends ? &operands->send : &operands->receive;
+    blocks_open(blocks, false, false);
+    Buffer buffer = blocks_at(blocks, 0);
+    int error =
+        shm_bcast(channel, &buffer,
+                  sends ? channel->rank : root + (communicator_is_lower(state) ? state->size : 0));
+    blocks_close(blocks, !sends);
+    return error;
+}
+
+static int stand_by(Communicator *state, const Call *call) {
+    if (!ensure_linked(state, call->comm))
+        return call_native(call);
+    if (state->joint)
+        channel_finish(&state->channel);
+    return MPI_SUCCESS;
+}
+
 int inter_route(Communicator *state, const Call *call, Outcome *outcome) {
     bool sends = call->root == MPI_ROOT, stands_by = call->root == MPI_PROC_NULL;
     if (call->collective != BCAST ||
         (!sends && !stands_by && (call->root < 0 || call->root >= state->remote.team->size)))
         return call_native(call);
     if (stands_by)
-        return ensure_linked(state, call->comm) ? MPI_SUCCESS : call_native(call);
+        return stand_by(state, call);
 
     /* As a broadcast from rank 0, in which this is rank 0 or rank 1. */
     Call plain = *call;
@@ -74,6 +96,10 @@ int inter_route(Communicator *state, const Call *call, Outcome *outcome) {
     outcome->bytes = operands.bytes;
     if (!ensure_linked(state, call->comm))
         return call_native(call);
+    if (state->joint) {
+        outcome->strategy = STRATEGY_SHM;
+        return dispatch_conclude(call->comm, share(state, call->root, &operands));
+    }
     const Side *receivers = sends ? &state->remote : &state->local;
     outcome->obstacles = receivers->obstacles;
     const Choice *choice = menu_choose(&receivers->team->menu, BCAST, operands.bytes,
@@ -89,7 +115,5 @@ int inter_route(Communicator *state, const Call *call, Outcome *outcome) {
               : receive(state, call, choice, &operands);
     if (expected)
         verify_end(expected, &result, choice, error);
-    if (error != MPI_SUCCESS)
-        PMPI_Comm_call_errhandler(call->comm, error);
-    return error;
+    return dispatch_conclude(call->comm, error);
 }

@@ -42,7 +42,8 @@ static void spread_in_node(Planned *planned, char *data, size_t bytes) {
 }
 
 static void reduce_in_node(Planned *planned, const char *input, char *output, size_t bytes) {
-    Reduction reduction = {planned->flow.folder, input, output, bytes};
+    Reduction reduction = {planned->flow.folder, buffer_plain(input, bytes),
+                           buffer_plain(output, bytes)};
     if (planned->channel)
         note_error(&planned->flow, shm_reduce(planned->channel, &reduction, planned->leader));
     else if (input != output && bytes)

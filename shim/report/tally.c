@@ -50,7 +50,7 @@ static Row row_create(int event, size_t bytes, uint64_t start) {
 static void place_row(Row *row, const Communicator *state) {
     const Team *remote = state ? state->remote.team : NULL;
     row->key.ranks = state ? state->size + (remote ? remote->size : 0) : 1;
-    row->calls = !state || (state->rank == 0 && (!remote || job.rank < remote->members[0]));
+    row->calls = !state || (state->rank == 0 && (!remote || communicator_is_lower(state)));
 }
 
 void tally_collective(const Communicator *state, Collective collective, int root,

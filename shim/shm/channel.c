@@ -6,9 +6,7 @@
 
 #include <stdlib.h>
 
-void channel_open(Channel *channel, Mailbox **boxes, int rank, uint64_t round,
-                  const Topology *topology, int node) {
-    int size = topology_node_size(topology, node);
+void channel_open(Channel *channel, Mailbox **boxes, int size, int rank, uint64_t round) {
     *channel = (Channel){
         .boxes = boxes,
         .own = boxes[rank],
@@ -22,11 +20,15 @@ void channel_open(Channel *channel, Mailbox **boxes, int rank, uint64_t round,
         .inputs = allocate(size, sizeof(char *)),
         .offsets = allocate((size_t)size + 1, sizeof(size_t)),
     };
+    channel_finish(channel);
+}
+
+void channel_find_children(Channel *channel, const Topology *topology, int node) {
     Forest forest = hierarchy_grow(topology, node, 0, INSIDE_CACHES);
-    for (int child = forest.tree->last_child[rank]; child >= 0; child = forest.tree->sibling[child])
+    for (int child = forest.tree->last_child[channel->rank]; child >= 0;
+         child = forest.tree->sibling[child])
         channel->children[channel->child_count++] = child;
     forest_free(&forest);
-    channel_finish(channel);
 }
 
 void channel_close(Channel *channel) {

@@ -29,8 +29,10 @@ typedef struct {
 } Channel;
 
 /* Takes over `boxes`. `round` is the last that any of them has seen. */
-void channel_open(Channel *channel, Mailbox **boxes, int rank, uint64_t round,
-                  const Topology *topology, int node);
+void channel_open(Channel *channel, Mailbox **boxes, int size, int rank, uint64_t round);
+
+/* Needed before a reduction or barrier; the peers must be the ranks of this node. */
+void channel_find_children(Channel *channel, const Topology *topology, int node);
 void channel_close(Channel *channel);
 
 /* Waits until all peers have finished a round. */

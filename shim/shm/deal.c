@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     const Blocks *blocks;
     bool alone;    /* the only writer */
+    bool swaps;    /* an alltoall in place */
     float copies;  /* that a loan would save waiting for; 0 if there may be none */
     size_t offset; /* of the next piece, in every block */
 } Dealer;
@@ -44,13 +45,19 @@ static inline size_t measure_pieces(const Channel *channel, const Dealer *dealer
         sum += left;
     }
     *total = sum;
-    if (sum <= PIECE_MIN_BYTES)
+    /* Both ranks of a pair must then cut alike, to post each piece before the other's replaces it.
+     */
+    if (dealer->swaps)
+        unfinished = channel->size - 1;
+    else if (sum <= PIECE_MIN_BYTES)
         return PIECE_MIN_BYTES;
-    size_t piece = ALLTOALL_PIECE_BYTES, room = MESSAGE_MAX_BYTES - channel->size * sizeof(Entry);
+    size_t piece = ALLTOALL_PIECE_BYTES,
+           room = MESSAGE_MAX_BYTES - channel->size * (sizeof(Entry) + LINE_BYTES);
     if (dealer->alone && !wait_crowded)
         piece = LESSER(GREATER(longest / 8, PIECE_MIN_BYTES), SCATTER_PIECE_BYTES);
     piece = LESSER(piece, room / unfinished) & -(size_t)LINE_BYTES;
-    *total = LESSER(sum, piece * unfinished) + unfinished * LINE_BYTES;
+    if (sum > PIECE_MIN_BYTES)
+        *total = LESSER(sum, piece * unfinished) + unfinished * LINE_BYTES;
     return piece;
 }
 
@@ -127,12 +134,13 @@ static inline Attempt deal(Channel *channel, Dealer dealer, const Blocks *receiv
 }
 
 int shm_deal(Channel *channel, const Blocks *send, const Blocks *receive, int root, bool in_place) {
-    Dealer dealer = {.blocks = send, .alone = root != EVERYONE};
+    Dealer dealer = {
+        .blocks = send, .alone = root != EVERYONE, .swaps = root == EVERYONE && in_place};
     /* A lone writer copies every block in turn, while its readers could all read at once. */
     float copies = dealer.alone && !wait_crowded ? (float)channel->size : 2;
     Attempt attempt;
     do {
-        dealer.copies = channel->lends && (dealer.alone || !in_place) ? copies : 0;
+        dealer.copies = channel->lends && !dealer.swaps ? copies : 0;
         attempt = deal(channel, dealer, receive, root, in_place);
     } while (attempt.lent && !loan_settle(channel, &attempt));
     return truncated_unless(!attempt.truncated);

@@ -25,8 +25,39 @@ static bool lengths_agree(const Channel *channel, size_t bytes) {
     return agree;
 }
 
+/* Folds into `spare`, and returns it. */
+static const char *fold_into_spare(Channel *channel, const Reduction *reduction, size_t from,
+                                   size_t bytes, char *spare) {
+    if (reduction->input.layout)
+        buffer_read(&reduction->input, from, bytes, spare);
+    channel->inputs[channel->rank] =
+        reduction->input.layout ? spare : address_plus(reduction->input.address, (MPI_Aint)from);
+    fold_all(reduction->folder, spare, channel->inputs, channel->size, bytes);
+    return spare;
+}
+
+OUT_OF_LINE static void fold_indirectly(Channel *channel, const Reduction *reduction, size_t from,
+                                        size_t to, size_t bytes) {
+    alignas(LINE_BYTES) char spare[SHM_SLICE_BYTES];
+    buffer_write(&reduction->output, to, bytes,
+                 fold_into_spare(channel, reduction, from, bytes, spare));
+}
+
+/* Folds the peers' pieces in `inputs` with this rank's input at `from`, into its output at `to`.
+ * Kernels take plain bytes, and allow no overlap but an exact one. */
+static inline void fold_piece(Channel *channel, const Reduction *reduction, size_t from, size_t to,
+                              size_t bytes) {
+    const Buffer *input = &reduction->input, *output = &reduction->output;
+    if (input->layout || output->layout || (from != to && input->address == output->address)) {
+        fold_indirectly(channel, reduction, from, to, bytes);
+    } else if (bytes) {
+        channel->inputs[channel->rank] = input->address + from;
+        fold_all(reduction->folder, output->address + to, channel->inputs, channel->size, bytes);
+    }
+}
+
 static int reduce_flat(Channel *channel, const Reduction *reduction, int root) {
-    Buffer input = buffer_plain(reduction->input, reduction->bytes);
+    Buffer input = reduction->input;
     Stream stream = {&input, stream_cut(input.bytes, element_bytes(reduction)), root, 0, 0};
     const Cut *cut = &stream.cut;
     bool agree = true;
@@ -41,12 +72,10 @@ static int reduce_flat(Channel *channel, const Reduction *reduction, int root) {
     for (size_t chunk = 0; folds && agree && chunk < cut->chunks && input.bytes; chunk++) {
         size_t offset = chunk * cut->length;
         for (int peer = 0; peer < channel->size; peer++)
-            channel->inputs[peer] =
-                peer == channel->rank
-                    ? reduction->input + offset
-                    : stream_read(channel, peer, channel_note(channel, peer), cut, chunk);
-        fold_all(reduction->folder, reduction->output + offset, channel->inputs, channel->size,
-                 cut_length(cut, chunk));
+            if (peer != channel->rank)
+                channel->inputs[peer] =
+                    stream_read(channel, peer, channel_note(channel, peer), cut, chunk);
+        fold_piece(channel, reduction, offset, offset, cut_length(cut, chunk));
         stream_acknowledge(channel, chunk + 1);
         if (root == EVERYONE)
             stream_write(channel, &stream, stream_lead(&stream, chunk + 1));
@@ -56,11 +85,10 @@ static int reduce_flat(Channel *channel, const Reduction *reduction, int root) {
 }
 
 OUT_OF_LINE static int reduce_climbing(Channel *channel, const Reduction *reduction, int root) {
-    size_t bytes = reduction->bytes;
-    Buffer input = buffer_plain(reduction->input, bytes);
+    size_t bytes = reduction->input.bytes;
     char *partial = channel_claim(channel, bytes);
     bool agree = true;
-    buffer_read(&input, 0, bytes, partial);
+    buffer_read(&reduction->input, 0, bytes, partial);
     for (int i = 0; i < channel->child_count; i++) {
         int child = channel->children[i];
         const Note *note = channel_await(channel, child, bytes);
@@ -71,9 +99,8 @@ OUT_OF_LINE static int reduce_climbing(Channel *channel, const Reduction *reduct
     channel_post(channel, partial, agree ? bytes : MISMATCH, 0);
     if (root == EVERYONE || root == channel->rank) {
         const Note *top = channel_await(channel, 0, bytes);
-        Buffer output = buffer_plain(reduction->output, bytes);
-        agree =
-            top->bytes == bytes && buffer_write(&output, 0, bytes, channel_data(channel, 0, top));
+        agree = top->bytes == bytes &&
+                buffer_write(&reduction->output, 0, bytes, channel_data(channel, 0, top));
     }
     channel_finish(channel);
     return truncated_unless(agree);
@@ -99,21 +126,19 @@ static bool exchange_pieces(Channel *channel, const Reduction *reduction, const 
         total += peer == channel->rank ? 0 : piece_bytes(pass, peer);
     }
     char *message = channel_claim(channel, total), *at = message;
-    Buffer input = buffer_plain(reduction->input, reduction->bytes);
     for (int peer = 0; peer < channel->size; peer++) {
         size_t bytes = peer == channel->rank ? 0 : piece_bytes(pass, peer);
-        buffer_read(&input, pass->shares[peer] + pass->offset, bytes, at);
+        channel_fill(at, &reduction->input, pass->shares[peer] + pass->offset, bytes);
         at += bytes;
     }
-    channel_post(channel, message, reduction->bytes, 0);
-    if (!lengths_agree(channel, reduction->bytes))
+    channel_post(channel, message, reduction->input.bytes, 0);
+    if (!lengths_agree(channel, reduction->input.bytes))
         return false;
     for (int peer = 0; peer < channel->size; peer++)
-        channel->inputs[peer] =
-            peer == channel->rank
-                ? address_plus(reduction->input, (MPI_Aint)(pass->shares[peer] + pass->offset))
-                : channel_data(channel, peer, channel_note(channel, peer)) + before_own -
-                      (peer < channel->rank ? piece_bytes(pass, peer) : 0);
+        if (peer != channel->rank)
+            channel->inputs[peer] = channel_data(channel, peer, channel_note(channel, peer)) +
+                                    before_own -
+                                    (peer < channel->rank ? piece_bytes(pass, peer) : 0);
     return true;
 }
 
@@ -121,34 +146,32 @@ static bool exchange_pieces(Channel *channel, const Reduction *reduction, const 
 static void fold_and_share(Channel *channel, const Reduction *reduction, const Pass *pass,
                            int root) {
     bool wants = root == EVERYONE || root == channel->rank;
-    Buffer output = buffer_plain(reduction->output, reduction->bytes);
-    size_t bytes = piece_bytes(pass, channel->rank),
-           own = pass->shares[channel->rank] + pass->offset;
-    char spare[SHM_SLICE_BYTES];
-    Buffer result =
-        buffer_plain(wants ? address_plus(output.address, (MPI_Aint)own) : spare, bytes);
-    fold_all(reduction->folder, result.address, channel->inputs, channel->size, bytes);
+    size_t bytes = piece_bytes(pass, channel->rank);
+    size_t own = pass->shares[channel->rank] + pass->offset;
+    alignas(LINE_BYTES) char spare[SHM_SLICE_BYTES];
+    if (wants)
+        fold_piece(channel, reduction, own, own, bytes);
+    else
+        fold_into_spare(channel, reduction, own, bytes, spare);
     channel_finish(channel);
     if (root != channel->rank) {
+        Buffer result = wants ? reduction->output : buffer_plain(spare, bytes);
         char *message = channel_claim(channel, bytes);
-        channel_fill(message, &result, 0, bytes);
+        channel_fill(message, &result, wants ? own : 0, bytes);
         channel_post(channel, message, bytes, 0);
     }
     for (int distance = 1; wants && distance < channel->size; distance++) {
         int peer = peer_after(channel, distance);
-        buffer_write(&output, pass->shares[peer] + pass->offset, piece_bytes(pass, peer),
+        buffer_write(&reduction->output, pass->shares[peer] + pass->offset, piece_bytes(pass, peer),
                      channel_data(channel, peer, channel_await(channel, peer, 0)));
     }
     channel_finish(channel);
 }
 
-/* In place, the result moves down over inputs that are already posted, but may overlap its own. */
+/* In place, the result moves down over inputs that this pass or an earlier one has posted. */
 static void fold_and_keep(Channel *channel, const Reduction *reduction, const Pass *pass) {
-    size_t bytes = piece_bytes(pass, channel->rank);
-    char *result = address_plus(reduction->output, (MPI_Aint)pass->offset);
-    if (bytes && reduction->output == reduction->input)
-        channel->inputs[channel->rank] = memmove(result, channel->inputs[channel->rank], bytes);
-    fold_all(reduction->folder, result, channel->inputs, channel->size, bytes);
+    fold_piece(channel, reduction, pass->shares[channel->rank] + pass->offset, pass->offset,
+               piece_bytes(pass, channel->rank));
     channel_finish(channel);
 }
 
@@ -181,15 +204,15 @@ int shm_reduce(Channel *channel, const Reduction *reduction, int root) {
     const Folder *folder = reduction->folder;
     bool large_node = channel->size > SHM_FLAT_RANKS;
     bool any_order = folder->commutative && (folder->exact || !job.options.reproducible);
-    if (large_node && any_order && reduction->bytes <= CHUNK_MIN_BYTES)
+    if (large_node && any_order && reduction->input.bytes <= CHUNK_MIN_BYTES)
         return reduce_climbing(channel, reduction, root);
     /* Slicing shares the work out, but makes everyone wait twice; a lone root on crowded processors
      * has no less to do for it. */
-    bool flat = reduction->bytes <= CHUNK_MIN_BYTES || channel->size == 2 ||
+    bool flat = reduction->input.bytes <= CHUNK_MIN_BYTES || channel->size == 2 ||
                 (root != EVERYONE && wait_crowded);
     if (flat)
         return reduce_flat(channel, reduction, root);
-    size_t element = element_bytes(reduction), elements = reduction->bytes / element;
+    size_t element = element_bytes(reduction), elements = reduction->input.bytes / element;
     for (int peer = 0; peer <= channel->size; peer++)
         channel->offsets[peer] = elements * peer / channel->size * element;
     return reduce_sliced(channel, reduction, false, root);

@@ -1,13 +1,9 @@
 #include "shim/shm/shm.h"
 
 static int run_reduction(Channel *channel, Collective collective, const Operands *operands) {
-    Buffer input = blocks_at(&operands->send, 0);
-    Reduction reduction = {
-        .folder = &operands->folder,
-        .input = input.address,
-        .output = operands->receive.number ? blocks_at(&operands->receive, 0).address : NULL,
-        .bytes = input.bytes,
-    };
+    Reduction reduction = {&operands->folder, blocks_at(&operands->send, 0),
+                           operands->receive.number ? blocks_at(&operands->receive, 0)
+                                                    : (Buffer){0}};
     if (!collective_in(collective, REDUCE_SCATTERS))
         return shm_reduce(channel, &reduction, collective == REDUCE ? operands->root : EVERYONE);
     operands_offsets(operands, channel->size, channel->offsets);

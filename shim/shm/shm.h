@@ -22,9 +22,7 @@ int shm_deal(Channel *channel, const Blocks *send, const Blocks *receive, int ro
 /* reduce.c. `root` may be EVERYONE; `output` may be `input`. */
 typedef struct {
     const Folder *folder;
-    const char *input;
-    char *output;
-    size_t bytes;
+    Buffer input, output;
 } Reduction;
 int shm_reduce(Channel *channel, const Reduction *reduction, int root);
 /* The channel's `offsets` say where each peer's share of the input starts. */
@@ -37,7 +35,7 @@ void shm_barrier(Channel *channel, int root);
 enum { SHM_FLAT_RANKS = 16 };
 
 /* A sliced reduction posts at most this much at a time, and at least an element for each peer. */
-enum { SHM_SLICE_BYTES = 32 << 10, SHM_PASS_BYTES = MESSAGE_MAX_BYTES - SHM_SLICE_BYTES };
+enum { SHM_SLICE_BYTES = CELL_BYTES, SHM_PASS_BYTES = MESSAGE_MAX_BYTES - SHM_SLICE_BYTES };
 
 static inline bool shm_holds_element(size_t bytes, int ranks) {
     return bytes <= FOLD_TILE_BYTES && bytes * ranks <= SHM_PASS_BYTES;
