@@ -12,6 +12,7 @@ typedef struct {
     Team *team;
     unsigned obstacles; /* that hold for every call */
     int *addresses;     /* by rank, once linked: see wire.h */
+    int *backlogs;      /* by rank: bytes sent that it may not have asked for yet */
 } Side;
 
 typedef struct Communicator {

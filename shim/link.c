@@ -18,7 +18,8 @@ static bool has_neighbours(const Topology *topology, int rank) {
 
 static void read_cards(Side *side, const Card *cards) {
     const Team *team = side->team;
-    side->addresses = allocate(team->size, sizeof(int));
+    side->addresses = allocate(2 * (size_t)team->size, sizeof(int));
+    side->backlogs = side->addresses + team->size;
     for (int rank = 0; rank < team->size; rank++) {
         side->addresses[rank] = cards[rank].address;
         if (!cards[rank].address)

@@ -38,12 +38,22 @@ void wire_require(int error) {
     library.Abort(MPI_COMM_WORLD, 1);
 }
 
+/* A library keeps any number of early messages, so a rank that only sends must now and then wait
+ * until its peer has caught up. */
+static bool must_wait(int *backlog, size_t bytes) {
+    enum { BACKLOG_BYTES = 1 << 20, ENVELOPE_BYTES = 1 << 10 };
+    size_t sum = *backlog + bytes + ENVELOPE_BYTES;
+    *backlog = sum < BACKLOG_BYTES ? (int)sum : 0;
+    return *backlog == 0;
+}
+
 MPI_Request wire_send(const Side *side, int peer, int slot, Buffer buffer) {
     MPI_Request request;
     int count;
     MPI_Datatype type = bytes_type_create(buffer.bytes, &count);
-    wire_require(PMPI_Isend(buffer.address, count, type, side->team->members[peer],
-                            side->addresses[peer] * WINDOW_MAX + slot, job.comm, &request));
+    wire_require((must_wait(&side->backlogs[peer], buffer.bytes) ? PMPI_Issend : PMPI_Isend)(
+        buffer.address, count, type, side->team->members[peer],
+        side->addresses[peer] * WINDOW_MAX + slot, job.comm, &request));
     bytes_type_free(type);
     return request;
 }

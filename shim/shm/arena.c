@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -54,6 +55,11 @@ static Offer create_segment(int ranks, uint64_t limit) {
         return offer;
     if (space.f_blocks)
         limit = LESSER(limit, (uint64_t)space.f_bavail * space.f_frsize / SHARE_OF_FREE_SPACE);
+    /* A larger file would raise SIGXFSZ, and the program needs its address space. */
+    struct rlimit file_size, address_space;
+    getrlimit(RLIMIT_FSIZE, &file_size);
+    getrlimit(RLIMIT_AS, &address_space);
+    limit = LESSER(limit, LESSER(file_size.rlim_cur, address_space.rlim_cur / 16));
     int each = (int)LESSER(limit / MAILBOX_STRIDE / ranks, MAX_MAILBOXES);
     if (ftruncate(arena.file, (off_t)each * ranks * MAILBOX_STRIDE) == 0)
         offer.each = each;
