@@ -1,25 +1,36 @@
 #include "policies/rules.h"
 
+#define SHARES "allgather,allgatherv,reduce_scatter,reduce_scatter_block"
+
 const char DEFAULT_RULES[] =
     "*          nodes=1                      shm\n"
 
-    /* A torus: shortest paths while latency rules, then every link at once. */
-    "bcast      axes>=1 nodes>=2             rectangle\n"
-    "reduce     axes>=1 nodes>=2             rectangle\n"
-    "allreduce  axes>=1 nodes>=2 bytes>4K    rectangle\n"
-    "allgather,allgatherv axes>=1 nodes>=2 total>4K  rectangle\n"
+    /* A torus: few forwarding nodes on shortest paths while latency rules, then every link at
+     * once. The border does not move with the size of the torus, as both costs grow with it. */
+    "bcast,reduce       nodes>=2 axes>=1 bytes<2K  dimension-ordered radix=4\n"
+    "allreduce,barrier  nodes>=2 axes>=1 bytes<2K  node-hypercube\n"
+    "bcast,reduce,allreduce  nodes>=2 axes>=1      rectangle\n"
+    "allgather,allgatherv    nodes>=2 axes>=1 total<4K  node-hypercube\n"
+    "allgather,allgatherv    nodes>=2 axes>=1      rectangle\n"
 
-    /* Switches: few rounds while latency rules, then each node's link once. */
-    "bcast,reduce  nodes>=2 bytes<=8K        topo-tree degree=4\n"
-    "bcast,reduce  nodes>=2 nodes<=8         node-ring\n"
-    "bcast,reduce  nodes>=2                  topo-tree\n"
-    "allreduce  nodes>=2 bytes<=8K           node-hypercube\n"
-    "allreduce  nodes>=2 nodes<=8            node-ring\n"
-    "allreduce  nodes>=2                     node-halving\n"
-    "barrier    nodes>=2                     node-bruck\n"
-    "allgather,allgatherv  nodes>=2 total<=64K  node-bruck\n"
-    "allgather,allgatherv,reduce_scatter,reduce_scatter_block  nodes>=2  node-ring\n"
+    /* Switches. A node can start several short messages in the time that one takes to arrive, so
+     * these fan out widely. Long ones cross each node's link once, or twice in an allreduce. */
+    "bcast,reduce  nodes>=2 bytes<=256       topo-tree degree=8\n"
+    "bcast,reduce  nodes>=2 bytes<4K         topo-tree degree=4\n"
+    "bcast,reduce  nodes>=2 nodes<=8 bytes>=256K  node-ring\n"
+    "bcast,reduce  nodes>=2                  double-tree\n"
+    "allreduce  nodes>=3 bytes<=256          topo-tree degree=8\n"
+    "allreduce  nodes>=2 bytes<2K            node-hypercube\n"
+    "allreduce  nodes>=2 nodes<=16 bytes>=256K  node-ring\n"
+    "allreduce  nodes>=2                     node-radix-k radix=8\n"
+    "barrier    nodes>=2                     node-bruck degree=7\n"
+    "allgather,allgatherv  nodes>=2 total<=128K  node-bruck degree=3\n" SHARES
+    "  nodes>=2 nodes<=16 total>=256K  node-ring\n" SHARES
+    "  nodes>=2                        node-radix-k radix=8\n"
     "alltoall   nodes>=2 bytes<=256 total<=64K  node-pairwise\n"
+    /* Forwarding pays only for many short blocks. */
+    "gather     nodes>=2 ranks<=32           flat\n"
+    "gather     nodes>=2 bytes>=16K          flat\n"
 
     /* What is left of the reductions has a non-commutative operation, must be reproducible, or
      * lacks shared memory. None goes to the library, whose kernels get some types wrong. */

@@ -26,6 +26,7 @@ typedef struct {
     const Torus *shape;
     Point root;
     int axis, direction; /* tell the lanes apart */
+    int radix;           /* for a route that jumps */
 } Course;
 typedef void Route(const Course *course, Point *point);
 

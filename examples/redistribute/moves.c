@@ -36,7 +36,8 @@ void move_permute(const Grid *grid, const Move *move) {
         MPI_Isend(outgoing->addresses + first, count, MPI_INT, peer, TAG_ADDRESSES, MPI_COMM_WORLD,
                   next++);
     }
-    MPI_Waitall((int)(next - requests), requests, MPI_STATUSES_IGNORE);
+    while (next > requests)
+        MPI_Wait(--next, MPI_STATUS_IGNORE);
     free(requests);
 }
 

@@ -118,21 +118,43 @@ static void add_broadcast(const Task *task, int rank, const Range *shares, Lane 
     lane_add_mirrored(lane, swap);
 }
 
+/* Moves the shares on until rank i holds block i. */
+static void add_delivery(int ranks, int rank, const Range *shares, Lane *lane) {
+    Range *wanted = allocate(ranks, sizeof *wanted);
+    for (int peer = 0; peer < ranks; peer++)
+        wanted[peer] = range_of(peer, 1);
+    add_handover(lane, rank, 0, ranks, shares, wanted, false);
+    free(wanted);
+}
+
+/* An allgather is a reduce-scatter run backward, so its longest messages join near ranks. A rank's
+ * own block is cut out of what it receives. */
+static void add_allgather(int rank, const Lane *scatter, Lane *lane) {
+    Lane cut = {0};
+    for (const Step *step = scatter->steps; step < scatter->steps + scatter->count; step++) {
+        int own = step->kind == STEP_SEND ? rank : step->peer;
+        lane_add(&cut, step->kind, step->peer, overlap(step->range, range_of(0, own)));
+        lane_add(&cut, step->kind, step->peer,
+                 overlap(step->range, range_of(own + 1, INT32_MAX - own - 1)));
+        if (step->ends_round)
+            lane_end_round(&cut);
+    }
+    lane_add_mirrored(lane, &cut);
+    free(cut.steps);
+}
+
 static bool exchange(const Task *task, int rank, Plan *plan) {
     int ranks = plan->blocks = task->topology->ranks;
-    Lane unused = {0}, *swap = task->collective == BCAST ? &unused : plan->lane;
+    Lane unused = {0}, *swap = collective_in(task->collective, REDUCTIONS) ? plan->lane : &unused;
     Range *shares = add_swap(task, rank, swap);
-    if (task->collective == BCAST) {
+    if (collective_in(task->collective, REDUCE_SCATTERS | ALLGATHERS))
+        add_delivery(ranks, rank, shares, swap);
+    if (task->collective == BCAST)
         add_broadcast(task, rank, shares, swap, plan->lane);
-    } else if (task->collective == ALLREDUCE) {
+    else if (collective_in(task->collective, ALLGATHERS))
+        add_allgather(rank, swap, plan->lane);
+    else if (task->collective == ALLREDUCE)
         lane_add_mirrored(plan->lane, swap);
-    } else {
-        Range *wanted = allocate(ranks, sizeof *wanted);
-        for (int peer = 0; peer < ranks; peer++)
-            wanted[peer] = range_of(peer, 1);
-        add_handover(plan->lane, rank, 0, ranks, shares, wanted, false);
-        free(wanted);
-    }
     free(unused.steps);
     free(shares);
     return true;
@@ -140,7 +162,7 @@ static bool exchange(const Task *task, int rank, Plan *plan) {
 
 const Algorithm RADIX_K = {.grow = grow,
                            .exchange = exchange,
-                           .exchanges = ONLY(ALLREDUCE) | REDUCE_SCATTERS,
+                           .exchanges = ONLY(ALLREDUCE) | REDUCE_SCATTERS | ALLGATHERS,
                            .parameters = ONLY(PARAMETER_RADIX),
                            .ordered = true};
 

@@ -7,6 +7,8 @@
 #include "tools/bench/collectives.h"
 #include "tools/bench/group.h"
 
+#include <stddef.h>
+
 typedef struct {
     const Options *options;
     const Group *group;
