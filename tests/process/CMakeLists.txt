@@ -6,6 +6,8 @@ foreach(program job file_io device_job)
   add_executable(${program} ${program}.c)
   target_link_libraries(${program} PRIVATE process_workload)
 endforeach()
+add_executable(init_time init_time.c)
+target_link_libraries(init_time PRIVATE MPI::MPI_C)
 add_executable(forbid_single_copy forbid_single_copy.c)
 
 # Stand-ins for other libraries that a process may hold.
