@@ -14,6 +14,7 @@ const char *obstacle_text(Obstacle obstacle) {
         [OBSTACLE_LARGE_ELEMENT] = "cannot hold one element of this type",
         [OBSTACLE_NON_COMMUTATIVE] = "cannot serve a non-commutative operation",
         [OBSTACLE_REPRODUCIBLE] = "does not fold in the order of COLLSHIM_REPRODUCIBLE",
+        [OBSTACLE_LIBRARY_FASTER] = "would be slower than the library",
     };
     return texts[obstacle];
 }
@@ -26,10 +27,11 @@ static bool folds_reproducibly(const Rule *rule) {
     return strategy_takes(&STRATEGIES[rule->strategy], PARAMETER_RADIX);
 }
 
-static unsigned obstacles_to(const Rule *rule) {
+static unsigned obstacles_to(const Rule *rule, bool named) {
     if (rule->strategy == STRATEGY_NATIVE)
         return ONLY(OBSTACLE_REPRODUCIBLE);
-    unsigned always = ONLY(OBSTACLE_DEVICES) | ONLY(OBSTACLE_NO_TAGS);
+    unsigned always = ONLY(OBSTACLE_DEVICES) | ONLY(OBSTACLE_NO_TAGS) |
+                      (named ? 0 : ONLY(OBSTACLE_LIBRARY_FASTER));
     if (rule->strategy == STRATEGY_SHM)
         return always | ONLY(OBSTACLE_SEVERAL_NODES) | ONLY(OBSTACLE_NO_SHARED_MEMORY) |
                ONLY(OBSTACLE_LARGE_ELEMENT);
@@ -62,6 +64,7 @@ static void add_choice(Builder *builder, Choice choice) {
 static void add_rules(Builder *builder, const Rules *rules, Interval within) {
     const Topology *topology = builder->topology;
     uint64_t ranks = topology->ranks;
+    bool named = rules != builder->defaults;
     for (int i = 0; i < rules->count; i++) {
         const Rule *rule = &rules->list[i];
         Interval total = rule->when[QUANTITY_TOTAL];
@@ -78,8 +81,8 @@ static void add_rules(Builder *builder, const Rules *rules, Interval within) {
             add_rules(builder, builder->defaults, bytes);
         else
             add_choice(builder, (Choice){.bytes = bytes,
-                                         .blocked_by = obstacles_to(rule),
-                                         .named = rules != builder->defaults,
+                                         .blocked_by = obstacles_to(rule, named),
+                                         .named = named,
                                          .strategy = rule->strategy,
                                          .parameters = rule->parameters});
     }

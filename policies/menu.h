@@ -13,6 +13,7 @@ typedef enum {
     OBSTACLE_LARGE_ELEMENT,
     OBSTACLE_NON_COMMUTATIVE,
     OBSTACLE_REPRODUCIBLE,
+    OBSTACLE_LIBRARY_FASTER, /* rules out built-in choices only */
     OBSTACLE_COUNT
 } Obstacle;
 

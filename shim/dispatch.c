@@ -25,6 +25,10 @@ static unsigned obstacles_of(const Communicator *state, const Operands *operands
         obstacles |= ONLY(OBSTACLE_NON_COMMUTATIVE);
     if (job.options.reproducible && !folder->exact)
         obstacles |= ONLY(OBSTACLE_REPRODUCIBLE);
+    /* A long element cannot be pipelined, and the library folds it without packing it. */
+    if (folder->layout->size > FOLD_TILE_BYTES && !job.options.reproducible &&
+        state->local.team->topology.nodes == 1)
+        obstacles |= ONLY(OBSTACLE_LIBRARY_FASTER);
     return obstacles;
 }
 

@@ -16,14 +16,16 @@ void channel_open(Channel *channel, Mailbox **boxes, int size, int rank, uint64_
         .round = round,
         .finished = round,
         .tail = RING_BYTES,
-        .children = allocate(size, sizeof(int)),
-        .inputs = allocate(size, sizeof(char *)),
-        .offsets = allocate((size_t)size + 1, sizeof(size_t)),
+        .inputs = reallocate(NULL, size, sizeof(char *)),
+        .offsets = reallocate(NULL, (size_t)size + 1, sizeof(size_t)),
     };
     channel_finish(channel);
 }
 
 void channel_find_children(Channel *channel, const Topology *topology, int node) {
+    if (channel->size <= CHANNEL_FLAT_RANKS)
+        return;
+    channel->children = allocate(channel->size, sizeof(int));
     Forest forest = hierarchy_grow(topology, node, 0, INSIDE_CACHES);
     for (int child = forest.tree->last_child[channel->rank]; child >= 0;
          child = forest.tree->sibling[child])

@@ -11,6 +11,8 @@ enum {
     CELL_BYTES = 32 << 10, /* the ring is won back a cell at a time */
     CELLS = RING_BYTES / CELL_BYTES,
     MESSAGE_MAX_BYTES = RING_BYTES / 2,
+    /* Up to this many ranks, each reads every other's note; beyond, notes climb a tree. */
+    CHANNEL_FLAT_RANKS = 16,
     EVERYONE = -1,
 };
 

@@ -13,7 +13,7 @@
 enum {
     LINE_BYTES = 64,
     LINE_PAIR = 128, /* processors fetch cache lines in pairs */
-    NOTE_BYTES = 384,
+    NOTE_BYTES = 640,
     NOTE_PAYLOAD_BYTES = NOTE_BYTES - 24,
     NOTES = 128,
     RING_BYTES = 512 << 10,

@@ -202,7 +202,7 @@ int shm_reduce_scatter(Channel *channel, const Reduction *reduction) {
 
 int shm_reduce(Channel *channel, const Reduction *reduction, int root) {
     const Folder *folder = reduction->folder;
-    bool large_node = channel->size > SHM_FLAT_RANKS;
+    bool large_node = channel->size > CHANNEL_FLAT_RANKS;
     bool any_order = folder->commutative && (folder->exact || !job.options.reproducible);
     if (large_node && any_order && reduction->input.bytes <= CHUNK_MIN_BYTES)
         return reduce_climbing(channel, reduction, root);

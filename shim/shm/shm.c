@@ -34,7 +34,8 @@ void shm_skip(Channel *channel) {
 }
 
 void shm_barrier(Channel *channel, int root) {
-    bool flat = channel->size <= SHM_FLAT_RANKS, waits = root == EVERYONE || root == channel->rank;
+    bool flat = channel->size <= CHANNEL_FLAT_RANKS,
+         waits = root == EVERYONE || root == channel->rank;
     for (int i = 0; !flat && i < channel->child_count; i++)
         channel_await(channel, channel->children[i], 0);
     channel_post(channel, channel_claim(channel, 0), 0, 0);

@@ -31,9 +31,6 @@ int shm_reduce_scatter(Channel *channel, const Reduction *reduction);
 /* With a root, only the root waits. */
 void shm_barrier(Channel *channel, int root);
 
-/* Up to this many ranks, each reads every other's note; beyond, notes climb a tree. */
-enum { SHM_FLAT_RANKS = 16 };
-
 /* A sliced reduction posts at most this much at a time, and at least an element for each peer. */
 enum { SHM_SLICE_BYTES = CELL_BYTES, SHM_PASS_BYTES = MESSAGE_MAX_BYTES - SHM_SLICE_BYTES };
 
