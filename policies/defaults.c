@@ -17,6 +17,7 @@ const char DEFAULT_RULES[] =
      * these fan out widely. Long ones cross each node's link once, or twice in an allreduce. */
     "bcast,reduce  nodes>=2 bytes<=256       topo-tree degree=8\n"
     "bcast,reduce  nodes>=2 bytes<4K         topo-tree degree=4\n"
+    "bcast,reduce  nodes>=2 nodes<=8 bytes<=8K  topo-tree degree=4\n"
     "bcast,reduce  nodes>=2 nodes<=8 bytes>=256K  node-ring\n"
     "bcast,reduce  nodes>=2                  double-tree\n"
     "allreduce  nodes>=3 bytes<=256          topo-tree degree=8\n"
