@@ -140,18 +140,18 @@ static void add_rings(const Grid *grid, const Course *course, int rank, bool fol
         lane->order[block_of(shape, course, &grid->point[node])] = node;
 }
 
+/* Holes break the rings. Nodes are numbered line by line, so groups of them are still close. */
+static bool gather_around_holes(const Task *task, int rank, Plan *plan) {
+    extern const Algorithm RADIX_K;
+    Task swap = *task;
+    swap.parameters.radix[0] = 8;
+    return RADIX_K.exchange(&swap, rank, plan);
+}
+
 static bool exchange(const Task *task, int rank, Plan *plan) {
     bool fold = task->collective == ALLREDUCE;
     Grid grid = grid_create(task->topology, false, -1);
-    bool served = !fold || (grid.full && task->parameters.lanes != 1);
-    if (served && !grid.full) {
-        /* Around holes, one ring through all nodes in their order, used both ways. */
-        Topology line = *task->topology;
-        line.torus.axes = 0;
-        grid_free(&grid);
-        grid = grid_create(&line, false, -1);
-        grid.shape.wrap[0] = true;
-    }
+    bool served = grid.full && (!fold || task->parameters.lanes != 1);
     if (served) {
         Course courses[PLAN_MAX_LANES] = {{.direction = 1}};
         int lanes = list_courses(task, &grid.shape, count_axes(&grid.shape, true), false, courses);
@@ -161,7 +161,7 @@ static bool exchange(const Task *task, int rank, Plan *plan) {
             add_rings(&grid, &courses[lane], rank, fold, &plan->lane[lane]);
     }
     grid_free(&grid);
-    return served;
+    return served || (!fold && gather_around_holes(task, rank, plan));
 }
 
 const Algorithm RECTANGLE = {.grow = grow,

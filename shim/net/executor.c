@@ -142,13 +142,29 @@ static void enter_before(Executor *executor, size_t end) {
     }
 }
 
+/* Segments that start together share every link and stay together, which is no pipeline. So one
+ * waits for the one ahead of it on its lane: in an exchange with a stage inside the node, at the
+ * start and until that is halfway; on a tree that goes up and down, until it has come up. */
+static bool must_keep_distance(const Executor *executor, size_t index) {
+    const Flow *flow = executor->flow;
+    const Plan *plan = flow->plan;
+    size_t window = flow->pipeline.window, lanes = plan->lanes;
+    bool is_tree = plan->blocks == 1;
+    if (index < lanes || plan->depth == 1 || (is_tree ? window <= 2 * lanes : index >= window))
+        return false;
+    const Slot *ahead = &executor->slots[(index - lanes) % window];
+    if (!ahead->segment || ahead->segment->index != index - lanes)
+        return ahead->next <= index - lanes;
+    return is_tree ? ahead->start == 0 : 2 * ahead->end < ahead->segment->lane->count;
+}
+
 /* Starts what can be started and lets the oldest segment leave. Returns whether anything moved. */
 static bool turn(Executor *executor) {
     Flow *flow = executor->flow;
     size_t limit = LESSER(executor->left + executor->lag, flow->pipeline.segments);
     bool moved = false;
     for (Slot *slot = executor->slots; slot < executor->slots + flow->pipeline.window; slot++) {
-        if (slot->segment || slot->next >= limit)
+        if (slot->segment || slot->next >= limit || must_keep_distance(executor, slot->next))
             continue;
         enter_before(executor, slot->next + 1);
         slot->segment = &executor->segments[slot->next % executor->lag];
