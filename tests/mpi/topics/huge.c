@@ -3,6 +3,7 @@
 #include "tests/mpi/harness/harness.h"
 
 enum { PAGE = 4096, PAGE_WORDS = PAGE / sizeof(uint64_t), GIGABYTE_PAGES = (1 << 30) / PAGE };
+enum { HOLES_MOST = 200 };
 
 static void pages_mark(uint64_t *words, long count, long first, long step) {
     for (long page = 0; page < count; page++)
@@ -15,13 +16,24 @@ static void pages_check(const uint64_t *words, long count, long first, long step
               "page %ld of %ld is wrong", page, count);
 }
 
-// Over 2 GiB as many words, as one element, and as one element that has a hole.
+// The same words, but for a hole before each of the last few.
+static MPI_Datatype type_with_holes(int count, int holes) {
+    int lengths[HOLES_MOST + 1] = {count - holes}, places[HOLES_MOST + 1] = {0};
+    for (int hole = 1; hole <= holes; hole++) {
+        lengths[hole] = 1;
+        places[hole] = count - holes - 1 + 2 * hole;
+    }
+    MPI_Datatype type;
+    MPI_Type_indexed(holes + 1, lengths, places, MPI_UINT64_T, &type);
+    return type;
+}
+
+// Over 2 GiB as many words on the root, and elsewhere as one element: solid, simple or intricate.
 static void check_broadcasts(uint64_t *words, int pages, MPI_Comm comm) {
     int rank = comm_rank(comm), count = pages * PAGE_WORDS;
-    MPI_Datatype types[2];
-    MPI_Type_contiguous(count, MPI_UINT64_T, &types[0]);
-    MPI_Type_indexed(2, (int[]){count - 1, 1}, (int[]){0, count}, MPI_UINT64_T, &types[1]);
-    for (int turn = 0; turn < 2; turn++) {
+    MPI_Datatype types[] = {type_with_holes(count, 0), type_with_holes(count, 1),
+                            type_with_holes(count, HOLES_MOST)};
+    for (int turn = 0; turn < COUNT_OF(types); turn++) {
         MPI_Type_commit(&types[turn]);
         pages_mark(words, pages, rank == 0 ? 1 + turn : 0, rank == 0);
         MPI_Bcast(words, rank == 0 ? count : 1, rank == 0 ? MPI_UINT64_T : types[turn], 0, comm);
@@ -40,7 +52,7 @@ TOPIC(huge) {
     check_broadcasts(words, pages, comm);
 
     MPI_Allreduce(MPI_IN_PLACE, words, 2 * half_words, MPI_UINT64_T, MPI_SUM, comm);
-    pages_check(words, pages, 4, 2);
+    pages_check(words, pages, 6, 2);
 
     pages_mark(words + (long)rank * half_words, half, 10 + rank, 3);
     MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, words, half_words, MPI_UINT64_T, comm);

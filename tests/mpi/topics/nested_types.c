@@ -122,34 +122,75 @@ static void map_draw(Map *map, int depth, uint32_t *state) {
     MPI_Type_get_extent(map->type, &lower, &map->extent);
 }
 
-// Ranks take turns to use the type and plain packed bytes.
-static void map_check(const Map *map, int count, int seed, bool packed) {
-    static unsigned char memory[2 * REACH], image[2 * REACH];
+static Map drawn;
+static unsigned char memory[2 * REACH], image[2 * REACH];
+
+static MPI_Aint drawn_offset(int byte) {
+    return byte / drawn.bytes * drawn.extent + drawn.offsets[byte % drawn.bytes];
+}
+
+static void memory_reset(void) {
+    memset(memory, comm_rank(MPI_COMM_WORLD), sizeof memory);
+    memcpy(image, memory, sizeof image);
+}
+
+// Ranks take turns to use packed bytes, the type, and the type at an absolute address.
+static void broadcast_check(int count, int seed) {
+    enum { PACKED, RELATIVE, ABSOLUTE };
     int rank = comm_rank(MPI_COMM_WORLD), root = seed % comm_size(MPI_COMM_WORLD);
-    memset(memory, rank, sizeof memory);
-    memset(image, rank, sizeof image);
-    for (int byte = 0; byte < count * map->bytes; byte++) {
-        MPI_Aint offset = byte / map->bytes * map->extent + map->offsets[byte % map->bytes];
-        image[REACH + (packed ? byte : offset)] = (unsigned char)mix(seed, byte);
-    }
+    int form = (int)(mix(seed, rank) % 3);
+    memory_reset();
+    for (int byte = 0; byte < count * drawn.bytes; byte++)
+        image[REACH + (form == PACKED ? byte : drawn_offset(byte))] =
+            (unsigned char)mix(seed, byte);
     if (rank == root)
         memcpy(memory, image, sizeof memory);
-    MPI_Bcast(memory + REACH, packed ? count * map->bytes : count, packed ? MPI_PACKED : map->type,
-              root, MPI_COMM_WORLD);
+    MPI_Aint address;
+    MPI_Datatype absolute;
+    MPI_Get_address(memory + REACH, &address);
+    MPI_Type_create_hindexed(1, &count, &address, drawn.type, &absolute);
+    MPI_Type_commit(&absolute);
+    MPI_Bcast(form == ABSOLUTE ? MPI_BOTTOM : memory + REACH,
+              (int[]){count * drawn.bytes, count, 1}[form],
+              (MPI_Datatype[]){MPI_PACKED, drawn.type, absolute}[form], root, MPI_COMM_WORLD);
+    MPI_Type_free(&absolute);
     CHECK(memcmp(memory, image, sizeof memory) == 0, "rank %d has %d elements of type %d wrong",
           rank, count, seed);
 }
 
-TOPIC(nested_types) {
-    Map map;
-    for (int seed = 0; seed < harness_setting("TEST_TYPES", 500); seed++) {
-        uint32_t state = mix(seed, 9);
-        map_draw(&map, 1 + draw(&state, 4), &state);
-        MPI_Type_commit(&map.type);
-        MPI_Aint most = REACH / 2 / map.extent - 1;
-        if (map.bytes <= MOST_BYTES && most > 4)
-            map_check(&map, 1 + draw(&state, draw(&state, 2) ? 3 : (int)most), seed,
-                      (seed / 2 + comm_rank(MPI_COMM_WORLD)) % 2);
-        MPI_Type_free(&map.type);
+static void add_bytes(void *in, void *inout, int *count, MPI_Datatype *type) {
+    CHECK(*type == drawn.type, "the user operation was given another type");
+    for (int byte = 0; byte < *count * drawn.bytes; byte++)
+        ((unsigned char *)inout)[drawn_offset(byte)] += ((unsigned char *)in)[drawn_offset(byte)];
+}
+
+static void reduction_check(int count, int seed, MPI_Op add) {
+    int rank = comm_rank(MPI_COMM_WORLD), size = comm_size(MPI_COMM_WORLD);
+    memory_reset();
+    for (int byte = 0; byte < count * drawn.bytes; byte++) {
+        memory[REACH + drawn_offset(byte)] = (unsigned char)(mix(seed, byte) * (rank + 1));
+        image[REACH + drawn_offset(byte)] =
+            (unsigned char)(mix(seed, byte) * (size * (size + 1) / 2));
     }
+    MPI_Allreduce(MPI_IN_PLACE, memory + REACH, count, drawn.type, add, MPI_COMM_WORLD);
+    CHECK(memcmp(memory, image, sizeof memory) == 0, "the sum of %d of type %d is wrong", count,
+          seed);
+}
+
+TOPIC(nested_types) {
+    MPI_Op add;
+    MPI_Op_create(add_bytes, true, &add);
+    for (int seed = 0; seed < harness_setting("TEST_TYPES", 300); seed++) {
+        uint32_t state = mix(seed, 9);
+        map_draw(&drawn, 1 + draw(&state, 4), &state);
+        MPI_Type_commit(&drawn.type);
+        int most = (int)(REACH / 2 / drawn.extent) - 1;
+        if (drawn.bytes <= MOST_BYTES && most > 4) {
+            int count = 1 + draw(&state, draw(&state, 2) ? 3 : most);
+            broadcast_check(count, seed);
+            reduction_check(count, seed, add);
+        }
+        MPI_Type_free(&drawn.type);
+    }
+    MPI_Op_free(&add);
 }
