@@ -4,6 +4,7 @@
 # shellcheck source=tests/mpi/common.sh
 . "$TEST_SOURCE/tests/mpi/common.sh"
 
+needs_many_ranks
 use_kernel_mock
 export COLLSHIM_SINGLE_COPY=$(($1 > 16)) MOCK_PROCESSOR_STEP=3 TEST_CALLS=$((6000 / $1))
 

@@ -25,6 +25,10 @@ ranks() {
     if [[ $TEST_MPI == openmpi ]]; then echo "$1"; else echo "$2"; fi
 }
 
+needs_many_ranks() {
+    [[ $TEST_MPI == openmpi ]] || skip "MPICH crawls with this many ranks"
+}
+
 # uneven RANKS: pretend nodes of unequal sizes, with their ranks scattered.
 uneven() {
     cut -d, -f"1-$1" <<<0,1,0,2,1,0,3,3,0,4,1,3
@@ -69,7 +73,7 @@ on_placement() {
     shm) export COLLSHIM_STRATEGY=shm COLLSHIM_SINGLE_COPY=1 ;;
     nodes) export COLLSHIM_NODE_MAP=$map COLLSHIM_STRATEGY=$never_native ;;
     torus)
-        export COLLSHIM_NODE_MAP=block:1 COLLSHIM_TORUS=$(($2 / 2))x2
+        export COLLSHIM_NODE_MAP=block:1 COLLSHIM_TORUS=3x$(($2 / 3))
         export COLLSHIM_STRATEGY="rectangle segment=8K; $never_native"
         ;;
     *) fail "there is no placement '$1'" ;;

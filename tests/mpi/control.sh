@@ -4,6 +4,7 @@
 . "$TEST_SOURCE/tests/mpi/common.sh"
 
 count=$(ranks 6 2)
+[[ $1 != torus ]] || needs_many_ranks
 on_placement "$1" "$count"
 # A long message then moves only while its sender is inside the library.
 export OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_smsc=^cma

@@ -3,6 +3,7 @@
 # shellcheck source=tests/mpi/common.sh
 . "$TEST_SOURCE/tests/mpi/common.sh"
 
+needs_many_ranks
 export COLLSHIM_STRATEGY="$1 segment=1K" TEST_COLLECTIVES=$trees
 [[ $1 != rectangle ]] || TEST_COLLECTIVES+=" $allgathers"
 

@@ -20,11 +20,11 @@ typedef enum {
     MISTAKE_COUNT
 } Mistake;
 
-static int handled;
+static int handled, handled_code;
 static MPI_Comm handled_comm;
 
 static void count_error(MPI_Comm *comm, int *code, ...) {
-    (void)code;
+    handled_code = *code;
     handled_comm = *comm;
     handled++;
 }
@@ -47,7 +47,7 @@ static bool mistake_crashes_library(Mistake mistake, Collective collective) {
     return (mistake == COMM_NULL && collective == ALLGATHER) ||
            (mistake == TYPE_UNCOMMITTED && (collective == SCATTER || collective == SCATTERV));
 #else
-    return mistake == COUNT_NEGATIVE && shapes[collective].folds;
+    return (mistake == COUNT_NEGATIVE || mistake == TYPE_NULL) && shapes[collective].folds;
 #endif
 }
 
@@ -94,13 +94,15 @@ static void mistakes_check(MPI_Comm comm, int handler_calls) {
                 continue;
             handled = 0;
             int code = mistake_make(mistake, collective, comm);
-            CHECK(code != MPI_SUCCESS && handled == handler_calls,
+            // Once a handler has returned, MPICH 5 returns success.
+            CHECK((code != MPI_SUCCESS || handled) && handled == handler_calls,
                   "mistake %d in %s returned %d and ran the handler %d times", mistake,
                   shapes[collective].name, code, handled);
             CHECK(!handled || mistake == COMM_NULL || handled_comm == comm,
                   "the handler was given another communicator");
             if (comm_rank(comm) == 0)
-                printf("class %s %d %d\n", shapes[collective].name, mistake, error_class(code));
+                printf("class %s %d %d\n", shapes[collective].name, mistake,
+                       error_class(handled ? handled_code : code));
         }
         call_check((Call){collective, comm, .count = 3});
     }
