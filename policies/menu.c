@@ -24,7 +24,8 @@ static bool folds_reproducibly(const Rule *rule) {
     for (int round = 0; round < RADIX_MAX_ROUNDS; round++)
         if (rule->parameters.radix[round] > 2)
             return false;
-    return strategy_takes(&STRATEGIES[rule->strategy], PARAMETER_RADIX);
+    const Strategy *strategy = &STRATEGIES[rule->strategy];
+    return strategy_is_ordered(strategy) && strategy_takes(strategy, PARAMETER_RADIX);
 }
 
 static unsigned obstacles_to(const Rule *rule, bool named) {

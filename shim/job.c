@@ -116,3 +116,13 @@ void job_stop(void) {
     PMPI_Group_free(&job.group);
     library.Comm_free(&job.comm);
 }
+
+void job_require(int error) {
+    if (error == MPI_SUCCESS)
+        return;
+    char text[MPI_MAX_ERROR_STRING];
+    int length;
+    PMPI_Error_string(error, text, &length);
+    fprintf(stderr, "collshim: rank %d cannot go on with a collective: %s\n", job.rank, text);
+    library.Abort(MPI_COMM_WORLD, 1);
+}

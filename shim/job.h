@@ -26,3 +26,6 @@ void job_start(void);
 
 /* Collective over the world. From then on every call is native. */
 void job_stop(void);
+
+/* Ends the job on an MPI error after which a call cannot go on, since its peers cannot be told. */
+void job_require(int error);

@@ -27,30 +27,50 @@ void bytes_type_free(MPI_Datatype type) {
         PMPI_Type_free(&type);
 }
 
-/* MPI_Pack counts bytes in an int, and MPICH's refuses MPI_BOTTOM; a message has neither limit. */
+/* MPI_Pack counts bytes in an int; a message has no such limit. */
 static void send_to_self(char *address, int count, const Layout *layout, char *packed, bool pack) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     int length;
     MPI_Datatype bytes = bytes_type_create(count * layout->size, &length);
     pthread_mutex_lock(&lock);
-    PMPI_Sendrecv(pack ? address : packed, pack ? count : length, pack ? layout->type : bytes,
-                  job.rank, TAG_TO_SELF, pack ? packed : address, pack ? length : count,
-                  pack ? bytes : layout->type, job.rank, TAG_TO_SELF, job.comm, MPI_STATUS_IGNORE);
+    job_require(PMPI_Sendrecv(
+        pack ? address : packed, pack ? count : length, pack ? layout->type : bytes, job.rank,
+        TAG_TO_SELF, pack ? packed : address, pack ? length : count, pack ? bytes : layout->type,
+        job.rank, TAG_TO_SELF, job.comm, MPI_STATUS_IGNORE));
     pthread_mutex_unlock(&lock);
     bytes_type_free(bytes);
+}
+
+static void pack_by_library(char *address, int count, MPI_Datatype type, char *packed, int bytes,
+                            bool pack) {
+    int position = 0;
+    if (pack)
+        job_require(PMPI_Pack(address, count, type, packed, bytes, &position, job.comm));
+    else
+        job_require(PMPI_Unpack(packed, bytes, &position, address, count, type, job.comm));
+}
+
+/* MPICH's MPI_Pack refuses MPI_BOTTOM, so the elements are described from another address. */
+static void pack_from_bottom(int count, MPI_Datatype type, char *packed, int bytes, bool pack) {
+    MPI_Aint back = -(MPI_Aint)packed;
+    MPI_Datatype moved;
+    PMPI_Type_create_hindexed(1, &count, &back, type, &moved);
+    PMPI_Type_commit(&moved);
+    pack_by_library(packed, 1, moved, packed, bytes, pack);
+    PMPI_Type_free(&moved);
 }
 
 static void walk_opaque(const Layout *layout, char *address, size_t elements, char *packed,
                         bool pack) {
     while (elements) {
-        int count = (int)LESSER(elements, GREATER(GIBIBYTE / layout->size, 1)), position = 0;
+        int count = (int)LESSER(elements, GREATER(GIBIBYTE / layout->size, 1));
         size_t bytes = count * layout->size;
-        if (bytes > INT_MAX || address == MPI_BOTTOM)
+        if (bytes > INT_MAX)
             send_to_self(address, count, layout, packed, pack);
-        else if (pack)
-            PMPI_Pack(address, count, layout->type, packed, (int)bytes, &position, job.comm);
+        else if (address == MPI_BOTTOM)
+            pack_from_bottom(count, layout->type, packed, (int)bytes, pack);
         else
-            PMPI_Unpack(packed, (int)bytes, &position, address, count, layout->type, job.comm);
+            pack_by_library(address, count, layout->type, packed, (int)bytes, pack);
         address = address_plus(address, count * layout->extent);
         packed += bytes;
         elements -= count;

@@ -1,5 +1,6 @@
 #include "shim/net/executor.h"
 
+#include "shim/job.h"
 #include "shim/net/wire.h"
 #include "topo/memory.h"
 
@@ -201,7 +202,7 @@ static void await_any(Executor *executor) {
     int error = PMPI_Waitany(executor->flow->pipeline.window * executor->width, executor->requests,
                              &index, MPI_STATUS_IGNORE);
     if (index < 0)
-        wire_require(error == MPI_SUCCESS ? MPI_ERR_INTERN : error);
+        job_require(error == MPI_SUCCESS ? MPI_ERR_INTERN : error);
     executor->requests[index] = MPI_REQUEST_NULL;
     Slot *slot = &executor->slots[index / executor->width];
     slot->open--;

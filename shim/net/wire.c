@@ -28,16 +28,6 @@ void wire_return_address(int address) {
     pthread_mutex_unlock(&lock);
 }
 
-void wire_require(int error) {
-    if (error == MPI_SUCCESS)
-        return;
-    char text[MPI_MAX_ERROR_STRING];
-    int length;
-    PMPI_Error_string(error, text, &length);
-    fprintf(stderr, "collshim: rank %d cannot communicate: %s\n", job.rank, text);
-    library.Abort(MPI_COMM_WORLD, 1);
-}
-
 /* A library keeps any number of early messages, so a rank that only sends must now and then wait
  * until its peer has caught up. */
 static bool must_wait(int *backlog, size_t bytes) {
@@ -51,7 +41,7 @@ MPI_Request wire_send(const Side *side, int peer, int slot, Buffer buffer) {
     MPI_Request request;
     int count;
     MPI_Datatype type = bytes_type_create(buffer.bytes, &count);
-    wire_require((must_wait(&side->backlogs[peer], buffer.bytes) ? PMPI_Issend : PMPI_Isend)(
+    job_require((must_wait(&side->backlogs[peer], buffer.bytes) ? PMPI_Issend : PMPI_Isend)(
         buffer.address, count, type, side->team->members[peer],
         side->addresses[peer] * WINDOW_MAX + slot, job.comm, &request));
     bytes_type_free(type);
@@ -62,8 +52,8 @@ MPI_Request wire_receive(const Side *side, int peer, int own_address, int slot, 
     MPI_Request request;
     int count;
     MPI_Datatype type = bytes_type_create(buffer.bytes, &count);
-    wire_require(PMPI_Irecv(buffer.address, count, type, side->team->members[peer],
-                            own_address * WINDOW_MAX + slot, job.comm, &request));
+    job_require(PMPI_Irecv(buffer.address, count, type, side->team->members[peer],
+                           own_address * WINDOW_MAX + slot, job.comm, &request));
     bytes_type_free(type);
     return request;
 }

@@ -13,6 +13,3 @@ void wire_return_address(int address);
 /* Messages with the same slot, below WINDOW_MAX, match in order. The buffer is plain. */
 MPI_Request wire_send(const Side *side, int peer, int slot, Buffer buffer);
 MPI_Request wire_receive(const Side *side, int peer, int own_address, int slot, Buffer buffer);
-
-/* Ends the job on an error after which a call cannot go on, since its peers cannot be told. */
-void wire_require(int error);
