@@ -16,7 +16,7 @@ foreach(parser hints rules topology)
     add_custom_target(run_fuzz_${parser}
       COMMAND ${CMAKE_COMMAND} -E make_directory corpus/${parser}
       COMMAND fuzz_${parser} -max_total_time=${COLLSHIM_FUZZ_SECONDS} -timeout=10 -verbosity=0
-              -print_final_stats=1 -dict=${CMAKE_CURRENT_SOURCE_DIR}/words.dict
+              -print_funcs=0 -print_final_stats=1 -dict=${CMAKE_CURRENT_SOURCE_DIR}/words.dict
               corpus/${parser} ${inputs})
     add_dependencies(fuzz run_fuzz_${parser})
   else()
