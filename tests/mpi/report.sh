@@ -49,12 +49,12 @@ listen() {
 COLLSHIM_REPORT=1 COLLSHIM_BCAST=ring listen counted
 expect_text 'bcast +ring .*\b9\b' "$said"
 
-COLLSHIM_VERBOSE=1 COLLSHIM_NODE_MAP=block:1 COLLSHIM_TORUS=2x2 COLLSHIM_BCAST="tree degree=7" \
+COLLSHIM_VERBOSE=1 COLLSHIM_NODE_MAP=block:1 COLLSHIM_TORUS=2x2 COLLSHIM_BCAST="tree degree=77" \
     SLURM_TOPOLOGY_ADDR=top.leaf.elsewhere SLURM_TOPOLOGY_ADDR_PATTERN=switch.switch.node listen brief
 for fact in '4 nodes' 2x2 COLLSHIM_NODE_MAP COLLSHIM_TORUS; do
     expect_text "$fact" "$said"
 done
-[[ $(grep -c 'degree=7' "$said") == 1 ]] || fail "the rules were not shown once: $(<"$said")"
+[[ $(grep -c 'degree=77' "$said") == 1 ]] || fail "the rules were not shown once: $(<"$said")"
 
 COLLSHIM_VERBOSE=1 SLURM_TOPOLOGY_ADDR=top.leaf.elsewhere \
     SLURM_TOPOLOGY_ADDR_PATTERN=switch.switch.node listen brief

@@ -200,7 +200,8 @@ TOPIC(bad_at_root) {
     call_check_comm(comm);
     handler_install(comm);
     handled = 0;
-    int class = error_class(MPI_Gather(words, 1, MPI_INT, words + 1, -1, MPI_INT, 0, comm));
+    int code = MPI_Gather(words, 1, MPI_INT, words + 1, -1, MPI_INT, 0, comm);
+    int class = error_class(handled ? handled_code : code);
     bool is_root = comm_rank(comm) == 0;
     CHECK(class == (is_root ? MPI_ERR_COUNT : MPI_SUCCESS) && handled == is_root,
           "class %d, and the handler ran %d times", class, handled);
