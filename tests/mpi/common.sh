@@ -70,7 +70,7 @@ on_placement() {
     case $1 in
     auto) ;;
     auto-nodes) export COLLSHIM_NODE_MAP=$map ;;
-    shm) export COLLSHIM_STRATEGY=shm COLLSHIM_SINGLE_COPY=1 ;;
+    shm) export COLLSHIM_STRATEGY="shm; radix-k" COLLSHIM_SINGLE_COPY=1 ;;
     nodes) export COLLSHIM_NODE_MAP=$map COLLSHIM_STRATEGY=$never_native ;;
     torus)
         export COLLSHIM_NODE_MAP=block:1 COLLSHIM_TORUS=3x$(($2 / 3))

@@ -9,13 +9,14 @@ case $strategy in
 shm) served=$everything ;;
 flat) served="$trees $rooted" ;;
 tree | node-tree | node-tree-ring | topo-tree) served=$trees parameters="degree=3" ;;
-dimension-ordered) served=$trees ;;
+dimension-ordered) served=$trees parameters="radix=2" ;;
+double-tree) served=$trees ;;
 ring | node-ring) served="$trees $allgathers $reduce_scatters" ;;
 hypercube | node-hypercube | rectangle) served="$trees $allgathers" ;;
-radix-k) served="$trees $reduce_scatters" parameters="radix=3x2" ;;
+radix-k | node-radix-k) served="$trees $allgathers $reduce_scatters" parameters="radix=3x2" ;;
 halving | node-halving) served="bcast allreduce" ;;
-bruck) served="$allgathers barrier alltoall" ;;
-node-bruck) served="$allgathers barrier" ;;
+bruck) served="$allgathers barrier alltoall" parameters="degree=2" ;;
+node-bruck) served="$allgathers barrier" parameters="degree=3" ;;
 pairwise) served="alltoall alltoallv" ;;
 node-pairwise) served=alltoall ;;
 *) fail "say here which collectives '$strategy' serves" ;;

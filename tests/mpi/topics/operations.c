@@ -62,7 +62,7 @@ static Value value_create(const Type *type, int bytes, Operation operation, int 
         return value;
     }
     uint64_t word = (uint64_t)bits << 32 | other;
-    int unused = 64 - 8 * bytes;
+    int unused = (64 - 8 * bytes) % 64;
     value.whole = type->encoding == SIGNED ? (__int128)((int64_t)word >> unused) : word >> unused;
     if (LOGICAL >> operation & 1 && bits % 4 < (operation == LAND ? 1U : 3U))
         value.whole = 0;
