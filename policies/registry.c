@@ -3,35 +3,42 @@
 #include "topo/memory.h"
 #include "topo/text.h"
 
-extern const Algorithm FLAT, TREE, RING, HYPERCUBE, DIMENSION_ORDERED, TOPO_TREE, RECTANGLE,
-    RADIX_K, HALVING, BRUCK, PAIRWISE, AGGREGATED, DOUBLE_TREE;
+/* Name, algorithm, how leaders reach the rest of their nodes, and a summary. */
+/* clang-format off */
+#define PLANNED_STRATEGIES(X) \
+    X("flat", FLAT, INSIDE_NONE, "the root talks to every rank") \
+    X("tree", TREE, INSIDE_NONE, "a tree of any degree") \
+    X("ring", RING, INSIDE_NONE, "a pipelined chain, or the bandwidth-optimal ring") \
+    X("hypercube", HYPERCUBE, INSIDE_NONE, "a binomial tree, or recursive doubling") \
+    X("radix-k", RADIX_K, INSIDE_NONE, "merge or swap in rounds, with a radix for each") \
+    X("halving", HALVING, INSIDE_NONE, "scatter or reduce-scatter, then allgather") \
+    X("bruck", BRUCK, INSIDE_NONE, "Bruck's exchange, in log P rounds for any P") \
+    X("pairwise", PAIRWISE, INSIDE_NONE, "every pair exchanges directly") \
+    X("node-tree", TREE, INSIDE_FLAT, "a tree of node leaders, flat inside each node") \
+    X("node-tree-ring", TREE, INSIDE_CHAIN, "a tree of node leaders, a chain inside each node") \
+    X("node-ring", RING, INSIDE_CACHES, "ring among node leaders") \
+    X("node-hypercube", HYPERCUBE, INSIDE_CACHES, "hypercube among node leaders") \
+    X("node-radix-k", RADIX_K, INSIDE_CACHES, "radix-k among node leaders") \
+    X("node-halving", HALVING, INSIDE_CACHES, "halving among node leaders") \
+    X("node-bruck", BRUCK, INSIDE_CACHES, "bruck among node leaders") \
+    X("node-pairwise", AGGREGATED, INSIDE_NONE, "one message for each pair of nodes") \
+    X("double-tree", DOUBLE_TREE, INSIDE_CACHES, \
+      "two binary trees of node leaders, half the data each") \
+    X("dimension-ordered", DIMENSION_ORDERED, INSIDE_CACHES, "axis by axis, the short way round") \
+    X("topo-tree", TOPO_TREE, INSIDE_CACHES, "a tree of compact parts of the torus or switches") \
+    X("rectangle", RECTANGLE, INSIDE_CACHES, "line, plane, volume, in lanes that share no link")
+/* clang-format on */
+
+#define DECLARE(name, algorithm, inside, summary) extern const Algorithm algorithm;
+#define DESCRIBE(name, algorithm, inside, summary) {name, summary, &(algorithm), inside},
+
+PLANNED_STRATEGIES(DECLARE) /* NOLINT(readability-redundant-declaration): some serve twice. */
 
 const Strategy STRATEGIES[] = {
     [STRATEGY_AUTO] = {"auto", "the built-in rules", NULL, INSIDE_NONE},
     [STRATEGY_NATIVE] = {"native", "the MPI library's own", NULL, INSIDE_NONE},
     [STRATEGY_SHM] = {"shm", "shared memory, on one node", NULL, INSIDE_NONE},
-    {"flat", "the root talks to every rank", &FLAT, INSIDE_NONE},
-    {"tree", "a tree of any degree", &TREE, INSIDE_NONE},
-    {"ring", "a pipelined chain, or the bandwidth-optimal ring", &RING, INSIDE_NONE},
-    {"hypercube", "a binomial tree, or recursive doubling", &HYPERCUBE, INSIDE_NONE},
-    {"radix-k", "merge or swap in rounds, with a radix for each", &RADIX_K, INSIDE_NONE},
-    {"halving", "scatter or reduce-scatter, then allgather", &HALVING, INSIDE_NONE},
-    {"bruck", "Bruck's exchange, in log P rounds for any P", &BRUCK, INSIDE_NONE},
-    {"pairwise", "every pair exchanges directly", &PAIRWISE, INSIDE_NONE},
-    {"node-tree", "a tree of node leaders, flat inside each node", &TREE, INSIDE_FLAT},
-    {"node-tree-ring", "a tree of node leaders, a chain inside each node", &TREE, INSIDE_CHAIN},
-    {"node-ring", "ring among node leaders", &RING, INSIDE_CACHES},
-    {"node-hypercube", "hypercube among node leaders", &HYPERCUBE, INSIDE_CACHES},
-    {"node-radix-k", "radix-k among node leaders", &RADIX_K, INSIDE_CACHES},
-    {"node-halving", "halving among node leaders", &HALVING, INSIDE_CACHES},
-    {"node-bruck", "bruck among node leaders", &BRUCK, INSIDE_CACHES},
-    {"node-pairwise", "one message for each pair of nodes", &AGGREGATED, INSIDE_NONE},
-    {"double-tree", "two binary trees of node leaders, half the data each", &DOUBLE_TREE,
-     INSIDE_CACHES},
-    {"dimension-ordered", "axis by axis, the short way round", &DIMENSION_ORDERED, INSIDE_CACHES},
-    {"topo-tree", "a tree of compact parts of the torus or switches", &TOPO_TREE, INSIDE_CACHES},
-    {"rectangle", "line, plane, volume, in lanes that share no link", &RECTANGLE, INSIDE_CACHES},
-};
+    PLANNED_STRATEGIES(DESCRIBE)};
 
 const int STRATEGY_COUNT = LENGTH(STRATEGIES);
 

@@ -41,6 +41,7 @@ typedef struct {
     unsigned exchanges;
     unsigned parameters; /* ONLY(PARAMETER_...) */
     bool ordered;        /* folds in rank order, so it serves non-commutative operations */
+    bool from_corner;    /* data from outside should enter at a corner of the box */
 } Algorithm;
 
 typedef struct {

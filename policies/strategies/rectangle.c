@@ -167,4 +167,5 @@ static bool exchange(const Task *task, int rank, Plan *plan) {
 const Algorithm RECTANGLE = {.grow = grow,
                              .exchange = exchange,
                              .exchanges = ONLY(ALLREDUCE) | ALLGATHERS,
-                             .parameters = ONLY(PARAMETER_LANES)};
+                             .parameters = ONLY(PARAMETER_LANES),
+                             .from_corner = true};

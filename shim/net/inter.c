@@ -29,7 +29,8 @@ static bool ensure_linked(Communicator *state, MPI_Comm comm) {
 static int entry_rank(const Team *receivers, int sender_in_world, const Choice *choice) {
     const Topology *topology = &receivers->topology;
     const Node *from = &job.topology.node[job.topology.node_of[sender_in_world]];
-    bool corner = strategy_takes(&STRATEGIES[choice->strategy], PARAMETER_LANES);
+    const Algorithm *algorithm = STRATEGIES[choice->strategy].algorithm;
+    bool corner = algorithm && algorithm->from_corner;
     int node = topology->nodes > 1 ? entry_node(topology, from, corner, -1) : 0;
     return topology->members[topology->first[node]];
 }

@@ -16,6 +16,8 @@
 
 enum {
     MAX_MAILBOXES = 32,
+    /* An alltoall's message must hold a cache line and a table entry for each. */
+    MAX_RANKS = 1536,
     /* A multiple of every page size. */
     MAILBOX_STRIDE = (sizeof(Mailbox) + 0xFFFF) / 0x10000 * 0x10000,
     /* The MPI library's own segments are sparse, and it crashes if others take their room. */
@@ -47,7 +49,7 @@ static Offer create_segment(int ranks, uint64_t limit) {
     Offer offer = {0};
     unsigned long long nonce = 0;
     struct statvfs space;
-    if (ranks == 1 || getrandom(&nonce, sizeof nonce, GRND_NONBLOCK) < 0)
+    if (ranks == 1 || ranks > MAX_RANKS || getrandom(&nonce, sizeof nonce, GRND_NONBLOCK) < 0)
         return offer;
     snprintf(offer.name, sizeof offer.name, "/collshim.%d.%llx", (int)getpid(), nonce);
     arena.file = shm_open(offer.name, O_RDWR | O_CREAT | O_EXCL, 0600);

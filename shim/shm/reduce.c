@@ -200,17 +200,23 @@ int shm_reduce_scatter(Channel *channel, const Reduction *reduction) {
     return reduce_sliced(channel, reduction, true, EVERYONE);
 }
 
+/* Slicing shares the folding out, but makes everyone wait twice. A short message stays whole for a
+ * user's operation, as some rely on that. */
+static bool slicing_pays(const Channel *channel, const Reduction *reduction, int root) {
+    size_t bytes = reduction->input.bytes;
+    if (channel->size == 2 || (root != EVERYONE && wait_crowded))
+        return false;
+    bool all_fold_at_once = root == EVERYONE && !wait_crowded && reduction->folder->kernel;
+    return bytes > CHUNK_MIN_BYTES || (all_fold_at_once && bytes * channel->size > SHM_SLICE_BYTES);
+}
+
 int shm_reduce(Channel *channel, const Reduction *reduction, int root) {
     const Folder *folder = reduction->folder;
     bool large_node = channel->size > CHANNEL_FLAT_RANKS;
     bool any_order = folder->commutative && (folder->exact || !job.options.reproducible);
     if (large_node && any_order && reduction->input.bytes <= CHUNK_MIN_BYTES)
         return reduce_climbing(channel, reduction, root);
-    /* Slicing shares the work out, but makes everyone wait twice; a lone root on crowded processors
-     * has no less to do for it. */
-    bool flat = reduction->input.bytes <= CHUNK_MIN_BYTES || channel->size == 2 ||
-                (root != EVERYONE && wait_crowded);
-    if (flat)
+    if (!slicing_pays(channel, reduction, root))
         return reduce_flat(channel, reduction, root);
     size_t element = element_bytes(reduction), elements = reduction->input.bytes / element;
     for (int peer = 0; peer <= channel->size; peer++)
