@@ -10,7 +10,7 @@ const char DEFAULT_RULES[] =
     "bcast,reduce       nodes>=2 axes>=1 bytes<2K  dimension-ordered radix=4\n"
     "allreduce,barrier  nodes>=2 axes>=1 bytes<2K  node-hypercube\n"
     "bcast,reduce,allreduce  nodes>=2 axes>=1      rectangle\n"
-    "allgather,allgatherv    nodes>=2 axes>=1 total<4K  node-hypercube\n"
+    "allgather,allgatherv    nodes>=2 axes>=1 total<2K  node-hypercube\n"
     "allgather,allgatherv    nodes>=2 axes>=1      rectangle\n"
 
     /* Switches. A node can start several short messages in the time that one takes to arrive, so

@@ -20,3 +20,7 @@ simulate --collectives reduce,allreduce,barrier,alltoall,allgather --sizes 8,4K,
     torus:3x2x2,ranks=2,cyclic fat-tree:2,ranks=2,shuffled dragonfly:2,ranks=1
 expect_report '.nodes == 32'
 expect_rerouted allgather
+
+# Holes and sub-boxes take other paths through `rectangle`.
+simulate --collectives bcast,allreduce,allgather --sizes 8,200K torus:4x3x2,holes torus:3x3x2,group=9
+expect_strategy allgather rectangle
