@@ -1,5 +1,4 @@
-/* Runs a collective by a strategy's plan. What differs between collectives is only how a segment is
- * taken from the program's buffers and put back, and what shared memory does on the way. */
+/* Runs a collective by a strategy's plan. */
 #pragma once
 
 #include "shim/communicator.h"
