@@ -139,7 +139,8 @@ int communicator_free(MPI_Comm *comm, int (*library_free)(MPI_Comm *)) {
 void communicators_start(void) {
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &key, NULL);
     Communicator *world = communicator_find(MPI_COMM_WORLD);
-    if (world && world->local.team->always_native != ALL_COLLECTIVES)
+    const Team *team = world ? world->local.team : NULL;
+    if (team && team->always_native != ALL_COLLECTIVES)
         link_open(world, job.comm);
 }
 

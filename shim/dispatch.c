@@ -9,9 +9,9 @@
 #include "shim/verify.h"
 #include "topo/memory.h"
 
-/* Linking costs about as much as one small collective, so a communicator must first show that it
- * is used more than once. */
-enum { CALLS_BEFORE_LINKING = 1 };
+/* Linking costs a small collective, and far more if it brings a new mailbox into use. So a
+ * communicator must first show that it is in real use, by so many calls or so much data. */
+enum { CALLS_BEFORE_LINKING = 4, BYTES_LIKE_A_CALL = 512 << 10 };
 
 static unsigned obstacles_of(const Communicator *state, const Operands *operands) {
     unsigned obstacles =
@@ -36,8 +36,11 @@ static unsigned obstacles_of(const Communicator *state, const Operands *operands
  * empty message, which Open MPI mishandles where one rank's type is what is empty. */
 static bool may_stay_native(Communicator *state, const Choice *choice, const Operands *operands) {
     bool empty = !operands->bytes && !collective_in(operands->collective, SIZELESS | ONLY(BARRIER));
-    return !choice->named && !collective_in(operands->collective, REDUCTIONS) && !empty &&
-           state->calls++ < CALLS_BEFORE_LINKING;
+    if (choice->named || collective_in(operands->collective, REDUCTIONS) || empty ||
+        state->calls >= CALLS_BEFORE_LINKING)
+        return false;
+    state->calls += 1 + (int)LESSER(operands->bytes / BYTES_LIKE_A_CALL, CALLS_BEFORE_LINKING);
+    return true;
 }
 
 static const Choice *consult(const Communicator *state, const Operands *operands,

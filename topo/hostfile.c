@@ -54,7 +54,7 @@ static bool parse_place(Host *host, const char *place, Problem *problem) {
 
 static bool add_host(Hostfile *file, const char *name, const char *place, int line,
                      Problem *problem) {
-    file->hosts = array_grow(file->hosts, file->count, sizeof(Host));
+    Host *hosts = file->hosts = array_grow(file->hosts, file->count, sizeof(Host));
     const Host *twin = key_find(file, name, strlen(name));
     if (twin)
         return problem_set(problem, "host '%.80s' is already on line %d", name, twin->line);
@@ -62,7 +62,7 @@ static bool add_host(Hostfile *file, const char *name, const char *place, int li
     if (!key_find(file, name, host_short_length(name)))
         key_add(file, name, host_short_length(name), file->count);
 
-    Host *host = &file->hosts[file->count++];
+    Host *host = &hosts[file->count++];
     *host = (Host){.name = string_copy(name), .line = line};
     if (!parse_place(host, place, problem))
         return false;

@@ -76,7 +76,7 @@ static void add_sites(Survey *survey, int *label) {
     for (int i = 0; i < survey->ranks; i++) {
         int rank = ranks[i];
         if (i == 0 || label[rank] != label[ranks[i - 1]]) {
-            survey->sites = array_grow(survey->sites, survey->nodes, sizeof(Site));
+
             Site *site = &survey->sites[survey->nodes];
             *site = (Site){.number = survey->nodes++, .first_rank = rank};
             if (survey->hints->node_map)
@@ -270,6 +270,7 @@ bool survey_run(const RankFacts *facts, int ranks, const Hints *hints, Topology 
                 FILE *log, Problem *problem) {
     Survey survey = {.facts = facts, .ranks = ranks, .hints = hints};
     survey.site_of = allocate(ranks, sizeof(int));
+    survey.sites = allocate(ranks, sizeof(Site));
     bool good =
         read_hints(hints, &survey.torus, &survey.file, problem) && find_sites(&survey, problem);
     if (good && hints->topology_file)

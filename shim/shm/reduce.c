@@ -178,7 +178,7 @@ static void fold_and_keep(Channel *channel, const Reduction *reduction, const Pa
 OUT_OF_LINE static int reduce_sliced(Channel *channel, const Reduction *reduction, bool scatters,
                                      int root) {
     size_t element = element_bytes(reduction), longest = 0;
-    size_t length = LESSER(SHM_PASS_BYTES / (channel->size - 1), SHM_SLICE_BYTES);
+    size_t length = LESSER(SHM_PASS_BYTES / GREATER(channel->size - 1, 1), SHM_SLICE_BYTES);
     Pass pass = {.shares = channel->offsets, .length = GREATER(length / element, 1) * element};
     for (int peer = 0; peer < channel->size; peer++)
         longest = GREATER(longest, pass.shares[peer + 1] - pass.shares[peer]);
