@@ -21,11 +21,12 @@ static HostKey *key_create(const char *name, size_t length, int host) {
     return key;
 }
 
-static const Host *key_find(const Hostfile *file, const char *name, size_t length) {
+/* The host's index, or -1. */
+static int key_find(const Hostfile *file, const char *name, size_t length) {
     HostKey *wanted = key_create(name, length, 0), *found;
     HASH_FIND_STR(file->keys, wanted->name, found);
     free(wanted);
-    return found ? &file->hosts[found->host] : NULL;
+    return found ? found->host : -1;
 }
 
 static void key_add(Hostfile *file, const char *name, size_t length, int host) {
@@ -34,8 +35,9 @@ static void key_add(Hostfile *file, const char *name, size_t length, int host) {
 }
 
 const Host *hostfile_find(const Hostfile *file, const char *name) {
-    const Host *host = key_find(file, name, strlen(name));
-    return host ? host : key_find(file, name, host_short_length(name));
+    int host = key_find(file, name, strlen(name));
+    host = host < 0 ? key_find(file, name, host_short_length(name)) : host;
+    return host < 0 ? NULL : &file->hosts[host];
 }
 
 static bool parse_place(Host *host, const char *place, Problem *problem) {
@@ -55,11 +57,11 @@ static bool parse_place(Host *host, const char *place, Problem *problem) {
 static bool add_host(Hostfile *file, const char *name, const char *place, int line,
                      Problem *problem) {
     Host *hosts = file->hosts = array_grow(file->hosts, file->count, sizeof(Host));
-    const Host *twin = key_find(file, name, strlen(name));
-    if (twin)
-        return problem_set(problem, "host '%.80s' is already on line %d", name, twin->line);
+    int twin = key_find(file, name, strlen(name));
+    if (twin >= 0)
+        return problem_set(problem, "host '%.80s' is already on line %d", name, hosts[twin].line);
     key_add(file, name, strlen(name), file->count);
-    if (!key_find(file, name, host_short_length(name)))
+    if (key_find(file, name, host_short_length(name)) < 0)
         key_add(file, name, host_short_length(name), file->count);
 
     Host *host = &hosts[file->count++];
