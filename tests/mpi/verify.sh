@@ -15,7 +15,7 @@ quietly() {
 }
 
 export TEST_CALLS=1000
-COLLSHIM_STRATEGY=shm quietly random c_operations fortran_operations same_bits rank_order \
+COLLSHIM_STRATEGY="shm; radix-k" quietly random c_operations fortran_operations same_bits rank_order \
     empty_types layouts padded_pairs intercommunicators wildcard_receive attribute_callbacks
 COLLSHIM_STRATEGY=$never_native COLLSHIM_NODE_MAP=$(uneven "$count") quietly random same_bits
 

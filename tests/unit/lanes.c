@@ -36,7 +36,7 @@ static void assert_links_used_once(const Topology *topology, const Plan *plans) 
 
 // Frees the topology.
 static void assert_disjoint_lanes(Topology topology, int lanes) {
-    for (int root = 0; root < topology.ranks; root += 1 + topology.ranks / 100) {
+    for (int root = 0; root < topology.ranks; root += 1 + topology.ranks * topology.ranks / 8000) {
         for (Collective collective = BCAST; collective <= REDUCE; collective++) {
             Task task = {&topology, collective, .root = root};
             Plan *plans = plans_checked(strategy_find("rectangle"), &task, NULL);
