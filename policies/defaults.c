@@ -19,6 +19,7 @@ const char DEFAULT_RULES[] =
     "bcast,reduce  nodes>=2 bytes<4K         topo-tree degree=4\n"
     "bcast,reduce  nodes>=2 nodes<=8 bytes<=8K  topo-tree degree=4\n"
     "bcast,reduce  nodes>=2 nodes<=8 bytes>=256K  node-ring\n"
+    "bcast,reduce  nodes>=2 nodes<=8         double-tree segment=16K\n"
     "bcast,reduce  nodes>=2                  double-tree\n"
     "allreduce  nodes>=3 bytes<=256          topo-tree degree=8\n"
     "allreduce  nodes>=2 bytes<2K            node-hypercube\n"
