@@ -1,7 +1,5 @@
 #include "policies/rules.h"
 
-#define SHARES "allgather,allgatherv,reduce_scatter,reduce_scatter_block"
-
 const char DEFAULT_RULES[] =
     "*          nodes=1                      shm\n"
 
@@ -25,10 +23,12 @@ const char DEFAULT_RULES[] =
     "allreduce  nodes>=2 bytes<2K            node-hypercube\n"
     "allreduce  nodes>=2 nodes<=16 bytes>=256K  node-ring\n"
     "allreduce  nodes>=2                     node-radix-k radix=8\n"
+    "barrier    nodes>=2 nodes<=16           node-hypercube\n"
     "barrier    nodes>=2                     node-bruck degree=7\n"
-    "allgather,allgatherv  nodes>=2 total<=128K  node-bruck degree=3\n" SHARES
-    "  nodes>=2 nodes<=16 total>=256K  node-ring\n" SHARES
-    "  nodes>=2                        node-radix-k radix=8\n"
+    "allgather,allgatherv  nodes>=2 total<=128K  node-bruck degree=3\n"
+    "allgather,allgatherv,reduce_scatter,reduce_scatter_block  nodes>=2 nodes<=16 total>=256K"
+    "  node-ring\n"
+    "allgather,allgatherv,reduce_scatter,reduce_scatter_block  nodes>=2  node-radix-k radix=8\n"
     "alltoall   nodes>=2 bytes<=256 total<=64K  node-pairwise\n"
     /* Forwarding pays only for many short blocks. */
     "gather     nodes>=2 ranks<=32           flat\n"
