@@ -6,6 +6,7 @@ import ctypes
 import json
 import statistics
 from array import array
+from collections.abc import Callable
 
 from mpi4py import MPI
 
@@ -23,7 +24,7 @@ class Cell:
         source = array("d", [0.0]) * (items * (WORLD.size if name == "alltoall" else 1))
         result = array("d", [0.0]) * (items * (1 if "reduce" in name else WORLD.size))
         self.source, self.result = source, source if name == "bcast" else result
-        self.call = {
+        self.call: Callable[[int], object] = {
             "bcast": lambda root: WORLD.Bcast(source, root),
             "reduce": lambda root: WORLD.Reduce(source, result, MPI.SUM, root),
             "allreduce": lambda _: WORLD.Allreduce(source, result, MPI.SUM),
