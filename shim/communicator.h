@@ -37,7 +37,7 @@ extern __attribute__((
     visibility("hidden"))) _Atomic(Communicator *) handle_cache[1 << HANDLE_CACHE_BITS];
 
 static inline _Atomic(Communicator *) *handle_slot(MPI_Comm comm) {
-    return &handle_cache[(uintptr_t)comm * 0x9E3779B97F4A7C15U >> (64 - HANDLE_CACHE_BITS)];
+    return &handle_cache[HANDLE_HASH(comm, HANDLE_CACHE_BITS)];
 }
 
 /* A slot may hold another thread's communicator, even a freed one. That is safe because states are

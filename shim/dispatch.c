@@ -16,6 +16,10 @@ enum { CALLS_BEFORE_LINKING = 4, BYTES_LIKE_A_CALL = 512 << 10 };
 static unsigned obstacles_of(const Communicator *state, const Operands *operands) {
     unsigned obstacles =
         job.devices && operands->collective != BARRIER ? ONLY(OBSTACLE_DEVICES) : 0;
+    bool one_node = state->local.team->topology.nodes == 1;
+    if (operands->collective == SCATTER && operands->bytes >= SHM_SLOW_SCATTER_BYTES && one_node &&
+        shm_scatters_slowly(state->size))
+        obstacles |= ONLY(OBSTACLE_LIBRARY_FASTER);
     if (!collective_in(operands->collective, REDUCTIONS))
         return obstacles;
     const Folder *folder = &operands->folder;
@@ -26,8 +30,7 @@ static unsigned obstacles_of(const Communicator *state, const Operands *operands
     if (job.options.reproducible && !folder->exact)
         obstacles |= ONLY(OBSTACLE_REPRODUCIBLE);
     /* A long element cannot be pipelined, and the library folds it without packing it. */
-    if (folder->layout->size > FOLD_TILE_BYTES && !job.options.reproducible &&
-        state->local.team->topology.nodes == 1)
+    if (folder->layout->size > FOLD_TILE_BYTES && !job.options.reproducible && one_node)
         obstacles |= ONLY(OBSTACLE_LIBRARY_FASTER);
     return obstacles;
 }

@@ -3,6 +3,11 @@
 #pragma once
 
 #include <mpi.h>
+#include <stdint.h>
+
+/* A number of so many bits from a handle, which is a pointer in some libraries and an int in
+ * others. */
+#define HANDLE_HASH(handle, bits) ((uintptr_t)(handle)*0x9E3779B97F4A7C15U >> (64 - (bits)))
 
 /* clang-format off */
 #define COUNTED_FUNCTIONS(X, suffix)                                                               \
@@ -20,7 +25,8 @@
 #define REPLACED_FUNCTIONS(X)                                                                      \
     COUNTED_FUNCTIONS(X, ) LARGE_COUNT_FUNCTIONS(X) X(Barrier) X(Scan) X(Exscan) X(Alltoallw)      \
     X(Init) X(Init_thread) X(Finalize) X(Abort) X(Comm_split) X(Comm_split_type) X(Comm_dup)       \
-    X(Comm_create) X(Comm_create_group) X(Cart_create) X(Cart_sub) X(Comm_free) X(Comm_disconnect)
+    X(Comm_create) X(Comm_create_group) X(Cart_create) X(Cart_sub) X(Comm_free) X(Comm_disconnect) \
+    X(Type_free)
 /* clang-format on */
 
 #define FUNCTION_POINTER(name) __typeof__(PMPI_##name) *(name);

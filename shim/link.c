@@ -115,7 +115,8 @@ void link_open(Communicator *state, MPI_Comm comm) {
     if (own.mailbox >= 0 && !state->channel.boxes)
         arena_give_back(arena_mailbox(own.mailbox), NULL, 0, 0);
     if (allows_shortcut(state))
-        state->shortcut = menu_always(&state->local.team->menu, STRATEGY_SHM, 0);
+        state->shortcut = menu_always(&state->local.team->menu, STRATEGY_SHM, 0) &
+                          ~(shm_scatters_slowly(state->size) ? ONLY(SCATTER) : 0);
     state->address = own.address;
     state->linked = true;
     free(cards);

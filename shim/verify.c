@@ -77,7 +77,7 @@ static void run_carried(Call copy, const Folder *folder, size_t bytes) {
     if (in_two_steps)
         call_native(&copy);
     PMPI_Op_free(&copy.op);
-    PMPI_Type_free(&copy.send.type);
+    library.Type_free(&copy.send.type);
 }
 
 /* The libraries saturate narrow sums and compare some integers with the wrong sign. They would also

@@ -17,14 +17,14 @@ MPI_Datatype bytes_type_create(size_t bytes, int *count) {
     MPI_Aint places[2] = {0, (MPI_Aint)(bytes - bytes % GIBIBYTE)};
     PMPI_Type_contiguous(GIBIBYTE, MPI_BYTE, &parts[0]);
     PMPI_Type_create_struct(2, lengths, places, parts, &type);
-    PMPI_Type_free(&parts[0]);
+    library.Type_free(&parts[0]);
     PMPI_Type_commit(&type);
     return type;
 }
 
 void bytes_type_free(MPI_Datatype type) {
     if (type != MPI_BYTE)
-        PMPI_Type_free(&type);
+        library.Type_free(&type);
 }
 
 /* MPI_Pack counts bytes in an int; a message has no such limit. */
@@ -57,7 +57,7 @@ static void pack_from_bottom(int count, MPI_Datatype type, char *packed, int byt
     PMPI_Type_create_hindexed(1, &count, &back, type, &moved);
     PMPI_Type_commit(&moved);
     pack_by_library(packed, 1, moved, packed, bytes, pack);
-    PMPI_Type_free(&moved);
+    library.Type_free(&moved);
 }
 
 static void walk_opaque(const Layout *layout, char *address, size_t elements, char *packed,

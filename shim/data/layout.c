@@ -1,10 +1,12 @@
 #include "shim/data/layout.h"
 
 #include "shim/job.h"
+#include "topo/memory.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
-enum { MAX_PARTS = 64, MAX_NESTING = 8 };
+enum { MAX_PARTS = 64, MAX_NESTING = 8, RECENT_BITS = 3 };
 
 /* How a derived type was made, in the words of MPI_Type_get_contents. */
 typedef struct {
@@ -166,14 +168,18 @@ static bool find_runs(MPI_Datatype type, Layout *layout, int nesting) {
     bool found = follow(&recipe, layout, nesting);
     for (MPI_Count i = 0, parts = counts[2]; i < parts; i++)
         if (!*layout_slot(recipe.types[i]) && !is_basic(envelope(recipe.types[i], counts)))
-            PMPI_Type_free(&recipe.types[i]);
+            library.Type_free(&recipe.types[i]);
     return found;
+}
+
+static const Layout *copy_layout(Layout *to, const Layout *from) {
+    return memcpy(to, from, offsetof(Layout, run) + GREATER(from->runs, 1) * sizeof(Run));
 }
 
 static void describe(MPI_Datatype type, Layout *layout, int nesting) {
     const Layout *known = *layout_slot(type);
     if (known) {
-        memcpy(layout, known, offsetof(Layout, run[2]));
+        copy_layout(layout, known);
         return;
     }
     MPI_Count size;
@@ -190,7 +196,23 @@ static void describe(MPI_Datatype type, Layout *layout, int nesting) {
         layout->element = ELEMENT_OTHER;
 }
 
+/* Counts the types freed, from 1. The handle of one may be any other type's from then on. */
+static _Atomic uint64_t era = 1;
+
+void layouts_forget(void) {
+    atomic_fetch_add_explicit(&era, 1, memory_order_acq_rel);
+}
+
 const Layout *layout_decode(MPI_Datatype type, Layout *room) {
+    static _Thread_local struct {
+        uint64_t era;
+        Layout layout;
+    } recent[1 << RECENT_BITS];
+    uint64_t now = atomic_load_explicit(&era, memory_order_acquire);
+    size_t slot = HANDLE_HASH(type, RECENT_BITS);
+    if (recent[slot].era == now && recent[slot].layout.type == type)
+        return copy_layout(room, &recent[slot].layout);
+
     /* Packing nothing is the only way to ask whether a type is committed. */
     char nothing = 0;
     int position = 0;
@@ -198,5 +220,7 @@ const Layout *layout_decode(MPI_Datatype type, Layout *room) {
         PMPI_Pack(&nothing, 0, type, &nothing, 1, &position, job.comm) != MPI_SUCCESS)
         return NULL;
     describe(type, room, 0);
+    recent[slot].era = now;
+    copy_layout(&recent[slot].layout, room);
     return room;
 }

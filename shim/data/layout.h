@@ -1,5 +1,6 @@
-/* Where a datatype's bytes lie. Predefined types are in a table. A derived type is decoded anew at
- * each call: that costs less than an attribute would, and nothing can go stale. */
+/* Where a datatype's bytes lie. Predefined types are in a table. A thread remembers a few derived
+ * ones until any type is freed; an attribute would cost more than decoding a type that is used
+ * once. */
 #pragma once
 
 #include "shim/data/element.h"
@@ -35,7 +36,7 @@ extern __attribute__((visibility("hidden"))) const Layout *predefined_layouts[1 
 
 /* The table slot that holds the type, or else the empty one where it would go. */
 static inline const Layout **layout_slot(MPI_Datatype type) {
-    size_t slot = (uintptr_t)type * 0x9E3779B97F4A7C15U >> (64 - PREDEFINED_BITS);
+    size_t slot = HANDLE_HASH(type, PREDEFINED_BITS);
     while (predefined_layouts[slot] && predefined_layouts[slot]->type != type)
         slot = (slot + 1) % (1 << PREDEFINED_BITS);
     return &predefined_layouts[slot];
@@ -54,3 +55,6 @@ static inline const Layout *layout_find(MPI_Datatype type, Layout *room) {
 
 /* Fills the table, in MPI_Init. */
 void layouts_start(void);
+
+/* Call it before the library frees a type that the program may have used in a collective. */
+void layouts_forget(void);

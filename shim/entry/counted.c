@@ -58,11 +58,3 @@ COUNTED(Cart_create, EVENT_CART_CREATE, comm, 0,
 
 COUNTED(Cart_sub, EVENT_CART_SUB, comm, 0, (MPI_Comm comm, const int kept[], MPI_Comm *made),
         (comm, kept, made))
-
-ENTRY(Comm_free, (MPI_Comm * comm), (comm)) {
-    return communicator_free(comm, library.Comm_free);
-}
-
-ENTRY(Comm_disconnect, (MPI_Comm * comm), (comm)) {
-    return communicator_free(comm, library.Comm_disconnect);
-}

@@ -38,6 +38,14 @@ static inline bool shm_holds_element(size_t bytes, int ranks) {
     return bytes <= FOLD_TILE_BYTES && bytes * ranks <= SHM_PASS_BYTES;
 }
 
+/* With many ranks on few processors, a long scatter waits for every rank's turn in each of its
+ * rounds, while the library's needs one turn from each. */
+enum { SHM_SLOW_SCATTER_BYTES = 64 << 10 };
+
+static inline bool shm_scatters_slowly(int ranks) {
+    return wait_crowded && ranks > 8;
+}
+
 static inline int first_error(int earlier, int later) {
     return earlier != MPI_SUCCESS ? earlier : later;
 }
