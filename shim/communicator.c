@@ -51,17 +51,12 @@ static Side side_create(MPI_Comm comm, int (*get_group)(MPI_Comm, MPI_Group *)) 
     return side;
 }
 
-static Communicator *state_create(MPI_Comm comm, bool inter, int size) {
-    Communicator *state = state_allocate();
-    state->linked = false;
-    state->shortcut = 0;
-    state->inter = inter;
-    state->size = size;
-    state->calls = 0;
-    PMPI_Comm_rank(comm, &state->rank);
+void communicator_survey(Communicator *state, MPI_Comm comm) {
+    bool inter = state->inter;
+    state->surveyed = true;
     state->local = side_create(comm, PMPI_Comm_group);
-    state->remote = inter ? side_create(comm, PMPI_Comm_remote_group) : (Side){0};
-
+    if (inter)
+        state->remote = side_create(comm, PMPI_Comm_remote_group);
     Team *local = state->local.team, *remote = state->remote.team;
     if (!local || (inter && !remote)) {
         team_release(local);
@@ -74,6 +69,20 @@ static Communicator *state_create(MPI_Comm comm, bool inter, int size) {
     }
     if (job.options.report)
         state->untouched = 0;
+}
+
+static Communicator *state_create(MPI_Comm comm, bool inter, int size) {
+    Communicator *state = state_allocate();
+    state->surveyed = state->linked = false;
+    state->untouched = state->shortcut = 0;
+    state->inter = inter;
+    state->size = size;
+    state->calls = 0;
+    state->local = state->remote = (Side){0};
+    PMPI_Comm_rank(comm, &state->rank);
+    /* Under the built-in rules, the first calls are native whoever the members are. */
+    if (inter || job.named.count || comm == MPI_COMM_WORLD)
+        communicator_survey(state, comm);
     return state;
 }
 

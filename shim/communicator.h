@@ -20,14 +20,15 @@ typedef struct Communicator {
     _Atomic(MPI_Comm) handle;
     unsigned untouched; /* the collectives that go straight to the library */
     unsigned shortcut;  /* those that go straight to shared memory */
+    bool surveyed;      /* it has its teams, unless some member is outside the world */
     bool linked;        /* see link.h */
     bool inter;
     bool joint; /* both groups share one channel, the group that is lower in the world first */
     int rank, size;
-    int calls;          /* before it was linked */
-    int address;        /* this rank's own, or 0 */
-    Side local, remote; /* neither has a team if some member is outside the world */
-    Channel channel;    /* to the members on this node, if it has a mailbox */
+    int calls;   /* before it was linked */
+    int address; /* this rank's own, or 0 */
+    Side local, remote;
+    Channel channel; /* to the members on this node, if it has a mailbox */
     struct Communicator *next_free;
 } Communicator;
 
@@ -56,6 +57,9 @@ static inline bool communicator_is_lower(const Communicator *state) {
 /* NULL where the shim keeps no state: for a null communicator, one of a single rank, and outside
  * MPI_Init and MPI_Finalize. */
 Communicator *communicator_find(MPI_Comm comm);
+
+/* Finds out, locally, who the members are. */
+void communicator_survey(Communicator *state, MPI_Comm comm);
 
 /* Calls the library's MPI_Comm_free or the like, and keeps the state until that returns, for the
  * collectives in the program's delete callbacks. */

@@ -37,9 +37,9 @@ static unsigned obstacles_of(const Communicator *state, const Operands *operands
 
 /* A reduction cannot wait: its bits would change between the first call and the second. Nor can an
  * empty message, which Open MPI mishandles where one rank's type is what is empty. */
-static bool may_stay_native(Communicator *state, const Choice *choice, const Operands *operands) {
+static bool may_stay_native(Communicator *state, const Operands *operands) {
     bool empty = !operands->bytes && !collective_in(operands->collective, SIZELESS | ONLY(BARRIER));
-    if (choice->named || collective_in(operands->collective, REDUCTIONS) || empty ||
+    if (collective_in(operands->collective, REDUCTIONS) || empty ||
         state->calls >= CALLS_BEFORE_LINKING)
         return false;
     state->calls += 1 + (int)LESSER(operands->bytes / BYTES_LIKE_A_CALL, CALLS_BEFORE_LINKING);
@@ -57,9 +57,13 @@ static const Choice *consult(const Communicator *state, const Operands *operands
 /* NULL for the library. */
 static const Choice *choose(Communicator *state, const Call *call, const Operands *operands,
                             Outcome *outcome) {
+    if (!state->surveyed && !may_stay_native(state, operands))
+        communicator_survey(state, call->comm);
+    if (!state->local.team)
+        return NULL;
     const Choice *choice = consult(state, operands, outcome);
     if (!state->linked && choice->strategy != STRATEGY_NATIVE) {
-        if (may_stay_native(state, choice, operands))
+        if (!choice->named && may_stay_native(state, operands))
             return NULL;
         link_open(state, call->comm);
         choice = consult(state, operands, outcome);
@@ -139,7 +143,7 @@ OUT_OF_LINE int dispatch(Communicator *state, const Call *call) {
     uint64_t start = tally_begin();
     Outcome outcome = {.strategy = STRATEGY_NATIVE};
     int result;
-    if (!state || !state->local.team)
+    if (!state || (state->inter && !state->local.team))
         result = call_native(call);
     else if (state->inter)
         result = inter_route(state, call, &outcome);
