@@ -153,13 +153,30 @@ static bool follow(const Recipe *recipe, Layout *layout, int nesting) {
     }
 }
 
+/* MPI_Type_create_f90_real and its like stand for the named type of their size. */
+static void adopt_kind(Layout *layout, int combiner) {
+    int family = combiner == MPI_COMBINER_F90_REAL      ? MPI_TYPECLASS_REAL
+                 : combiner == MPI_COMBINER_F90_COMPLEX ? MPI_TYPECLASS_COMPLEX
+                                                        : MPI_TYPECLASS_INTEGER;
+    MPI_Datatype named;
+    if (combiner == MPI_COMBINER_NAMED ||
+        layout->size > (family == MPI_TYPECLASS_COMPLEX ? 16U : 8U) ||
+        PMPI_Type_match_size(family, (int)layout->size, &named) != MPI_SUCCESS ||
+        !*layout_slot(named))
+        return;
+    layout->element = (*layout_slot(named))->element;
+    layout->operations = (*layout_slot(named))->operations;
+}
+
 static bool find_runs(MPI_Datatype type, Layout *layout, int nesting) {
     Recipe recipe;
     MPI_Count counts[3];
     recipe.combiner = envelope(type, counts);
-    if (is_basic(recipe.combiner))
+    if (is_basic(recipe.combiner)) {
+        adopt_kind(layout, recipe.combiner);
         return layout->extent == (MPI_Aint)layout->size &&
                append(layout, (Run){.bytes = layout->size, .repeat = 1});
+    }
     if (nesting == MAX_NESTING || counts[0] > 2 * MAX_PARTS + 2 || counts[1] > MAX_PARTS ||
         counts[2] > MAX_PARTS || counts[2] < 1)
         return false;

@@ -11,7 +11,11 @@ ENTRY(Comm_disconnect, (MPI_Comm * comm), (comm)) {
     return communicator_free(comm, library.Comm_disconnect);
 }
 
+/* Before, for another thread that gets the handle at once; after, for the type's delete callbacks.
+ */
 ENTRY(Type_free, (MPI_Datatype * type), (type)) {
     layouts_forget();
-    return library.Type_free(type);
+    int result = library.Type_free(type);
+    layouts_forget();
+    return result;
 }

@@ -10,7 +10,7 @@ on_placement "$1" "$count"
 export OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_smsc=^cma
 
 topics "$count" wildcard_receive progress run_ahead reused_handles staggered_free twins \
-    attribute_callbacks constructors delete_callbacks
+    attribute_callbacks type_callbacks constructors delete_callbacks
 expect_work "bcast allreduce"
 expect_text "collectives worked inside MPI_Finalize" "$output"
 for constructor in split split_type dup create create_group; do

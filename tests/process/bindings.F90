@@ -103,7 +103,10 @@ contains
     call require(all(received == [(100 * i + rank, i = 0, ranks - 1)]), 'alltoall')
 
     call MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, reversed, error)
-    call MPI_Barrier(reversed, error)
+    ! A new communicator's first few calls stay native.
+    do i = 1, 5
+      call MPI_Barrier(reversed, error)
+    end do
     received(ranks - rank) = rank
     call MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, received, 1, MPI_INTEGER, &
                        reversed, error)

@@ -1,7 +1,7 @@
 # Turns timings into speed-ups. Input: collshim-bench's JSON lines, each with a `variant` and a
 # `round` added; the variant "shim" is compared with all the others.
 #   $named   the peers that get a column of their own, joined by commas
-#   $layout  "grid" (collectives by sizes) or "rows" (a line a cell, with times)
+#   $layout  "grid" (collectives by sizes), "rows" (a line a cell, with times) or "plot" (for plot.jq)
 
 def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
 def geometric_mean: map(log) | add / length | exp;
@@ -60,4 +60,6 @@ def rows($columns):
 | (($named | split(",")) + (if map(.variant) | unique | length > 2 then ["best"] else [] end)) as $columns
 | (map(.collective) | in_order) as $order
 | group_by(.collective as $name | [($order | index($name)), .bytes]) | map(cell)
-| if $layout == "grid" then grid($columns[]) else rows($columns) end, summary($columns[])
+| if $layout == "plot" then map({collective, bytes, size: (.bytes | size), speedup: .peers.default.speedup})
+  else if $layout == "grid" then grid($columns[]) else rows($columns) end, summary($columns[])
+  end

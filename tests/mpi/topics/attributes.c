@@ -62,3 +62,36 @@ TOPIC(delete_callbacks) {
     }
     MPI_Comm_set_attr(MPI_COMM_SELF, key, "collectives worked inside MPI_Finalize");
 }
+
+// Broadcasts one element of a type of `count` ints, and checks that no more and no fewer came.
+static void broadcast_ints(MPI_Datatype type, int count) {
+    int values[8];
+    bool root = comm_rank(MPI_COMM_WORLD) == 0;
+    for (int index = 0; index < 8; index++)
+        values[index] = root ? index + 1 : 0;
+    MPI_Bcast(values, 1, type, 0, MPI_COMM_WORLD);
+    for (int index = 0; !root && index < 8; index++)
+        CHECK(values[index] == (index < count ? index + 1 : 0), "int %d of %d is %d", index, count,
+              values[index]);
+}
+
+static int use_while_deleting(MPI_Datatype type, int key, void *count, void *extra) {
+    (void)key, (void)extra;
+    broadcast_ints(type, *(int *)count);
+    return MPI_SUCCESS;
+}
+
+// Each type gets the handle of the one before, which was last seen while it was being freed.
+TOPIC(type_callbacks) {
+    int key;
+    MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, use_while_deleting, &key, NULL);
+    for (int count = 2; count <= 8; count++) {
+        MPI_Datatype type;
+        MPI_Type_contiguous(count, MPI_INT, &type);
+        MPI_Type_commit(&type);
+        broadcast_ints(type, count);
+        MPI_Type_set_attr(type, key, &count);
+        MPI_Type_free(&type);
+    }
+    MPI_Type_free_keyval(&key);
+}

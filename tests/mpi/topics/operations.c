@@ -212,7 +212,14 @@ TOPIC(c_operations) {
 }
 
 TOPIC(fortran_operations) {
+    MPI_Datatype real_kind, complex_kind, integer_kind;
+    MPI_Type_create_f90_real(15, MPI_UNDEFINED, &real_kind);
+    MPI_Type_create_f90_complex(6, MPI_UNDEFINED, &complex_kind);
+    MPI_Type_create_f90_integer(9, &integer_kind);
     const Type types[] = {
+        TYPE(real_kind, REAL, ORDERED),
+        TYPE(complex_kind, COMPLEX, ARITHMETIC),
+        TYPE(integer_kind, SIGNED, ORDERED | BITWISE),
         TYPE(MPI_INTEGER, SIGNED, ORDERED | BITWISE),
         TYPE(MPI_INTEGER1, SIGNED, ORDERED | BITWISE),
         TYPE(MPI_INTEGER2, SIGNED, ORDERED | BITWISE),
