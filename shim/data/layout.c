@@ -16,6 +16,10 @@ typedef struct {
     MPI_Datatype types[MAX_PARTS];
 } Recipe;
 
+/* A delete callback may use a type that Open MPI has already half taken apart. It is then neither
+ * decoded nor remembered. */
+static _Thread_local int frees_under_way;
+
 static void describe(MPI_Datatype type, Layout *layout, int nesting);
 
 /* Returns the combiner, and in `counts` the lengths of the recipe's three arrays. */
@@ -206,7 +210,7 @@ static void describe(MPI_Datatype type, Layout *layout, int nesting) {
     PMPI_Type_get_extent(type, &lower, &layout->extent);
     layout->type = type;
     layout->size = size;
-    layout->opaque = size > 0 && !find_runs(type, layout, nesting);
+    layout->opaque = size > 0 && (frees_under_way || !find_runs(type, layout, nesting));
     layout->solid = size == 0 || (!layout->opaque && layout->runs == 1 && layout->run->repeat == 1);
     layout->dense = layout->solid && layout->extent == size;
     if (layout->opaque)
@@ -216,8 +220,12 @@ static void describe(MPI_Datatype type, Layout *layout, int nesting) {
 /* Counts the types freed, from 1. The handle of one may be any other type's from then on. */
 static _Atomic uint64_t era = 1;
 
-void layouts_forget(void) {
+int layout_free_type(MPI_Datatype *type) {
     atomic_fetch_add_explicit(&era, 1, memory_order_acq_rel);
+    frees_under_way++;
+    int result = library.Type_free(type);
+    frees_under_way--;
+    return result;
 }
 
 const Layout *layout_decode(MPI_Datatype type, Layout *room) {
@@ -237,7 +245,7 @@ const Layout *layout_decode(MPI_Datatype type, Layout *room) {
         PMPI_Pack(&nothing, 0, type, &nothing, 1, &position, job.comm) != MPI_SUCCESS)
         return NULL;
     describe(type, room, 0);
-    recent[slot].era = now;
+    recent[slot].era = frees_under_way ? 0 : now;
     copy_layout(&recent[slot].layout, room);
     return room;
 }

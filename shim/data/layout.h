@@ -56,5 +56,5 @@ static inline const Layout *layout_find(MPI_Datatype type, Layout *room) {
 /* Fills the table, in MPI_Init. */
 void layouts_start(void);
 
-/* Call it when the library frees a type that the program may have used in a collective. */
-void layouts_forget(void);
+/* The library's MPI_Type_free, for a type that the program may have used in a collective. */
+int layout_free_type(MPI_Datatype *type);

@@ -11,11 +11,6 @@ ENTRY(Comm_disconnect, (MPI_Comm * comm), (comm)) {
     return communicator_free(comm, library.Comm_disconnect);
 }
 
-/* Before, for another thread that gets the handle at once; after, for the type's delete callbacks.
- */
 ENTRY(Type_free, (MPI_Datatype * type), (type)) {
-    layouts_forget();
-    int result = library.Type_free(type);
-    layouts_forget();
-    return result;
+    return layout_free_type(type);
 }
