@@ -17,9 +17,6 @@
 #include <string.h>
 #include <unistd.h>
 
-/* With two ranks on a node there is nothing to group, and hwloc need not be loaded. */
-enum { PROBE_FROM_RANKS = 3 };
-
 Functions library, later_tool;
 
 static MPI_Comm machine; /* the ranks of this real node, during start-up */
@@ -45,6 +42,11 @@ void platform_prepare(void) {
     launcher_restore_settings();
 }
 
+/* Loading hwloc takes milliseconds, and cannot group two ranks, or ranks that are not bound. */
+static bool can_be_grouped(const cpu_set_t *masks, int ranks) {
+    return ranks > 2 && memcmp(masks, masks + 1, (ranks - 1) * sizeof *masks) != 0;
+}
+
 static void probe_machine(RankFacts *facts) {
     int rank, ranks;
     PMPI_Comm_rank(machine, &rank);
@@ -55,7 +57,7 @@ static void probe_machine(RankFacts *facts) {
     library.Gather(&own, sizeof own, MPI_BYTE, masks, sizeof own, MPI_BYTE, 0, machine);
 
     Binding *bindings = memset(allocate(ranks, sizeof *bindings), -1, ranks * sizeof *bindings);
-    if (rank == 0 && (ranks >= PROBE_FROM_RANKS || getenv("COLLSHIM_VERBOSE")))
+    if (rank == 0 && (can_be_grouped(masks, ranks) || getenv("COLLSHIM_VERBOSE")))
         probe_bindings(masks, ranks, bindings);
     int shared[2] = {job.rank, rank == 0 && probe_processors(masks, ranks) < ranks};
     library.Bcast(shared, LENGTH(shared), MPI_INT, 0, machine);
