@@ -23,6 +23,7 @@ const char DEFAULT_RULES[] =
     "allreduce  nodes>=2 bytes<2K            node-hypercube\n"
     "allreduce  nodes>=2 nodes<=16 bytes>=256K  node-ring\n"
     "allreduce  nodes>=2                     node-radix-k radix=8\n"
+    "barrier    nodes>=3 nodes<=8            topo-tree degree=8\n"
     "barrier    nodes>=2 nodes<=16           node-hypercube\n"
     "barrier    nodes>=2                     node-bruck degree=7\n"
     "allgather,allgatherv  nodes>=2 total<=128K  node-bruck degree=3\n"
