@@ -28,6 +28,7 @@ include_directories(SYSTEM ${UTHASH_INCLUDE_DIR})
 include(GNUInstallDirs)
 include(CTest)
 
+add_subdirectory(base)
 add_subdirectory(topo)
 add_subdirectory(policies)
 add_subdirectory(shim)

@@ -1,7 +1,7 @@
 #include "policies/checker.h"
 
+#include "base/memory.h"
 #include "policies/schedule.h"
-#include "topo/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

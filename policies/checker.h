@@ -3,8 +3,8 @@
  * to it in an allgather, as part of a whole. Memory is ranks times blocks. */
 #pragma once
 
+#include "base/text.h"
 #include "policies/strategy.h"
-#include "topo/text.h"
 
 typedef struct {
     int depth;          /* messages on the longest chain of cause and effect */

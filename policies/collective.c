@@ -1,6 +1,6 @@
 #include "policies/collective.h"
 
-#include "topo/text.h"
+#include "base/text.h"
 
 #include <strings.h>
 

@@ -1,6 +1,6 @@
 #include "policies/entry.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 #include <limits.h>
 #include <stdlib.h>

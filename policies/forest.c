@@ -1,6 +1,6 @@
 #include "policies/forest.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "policies/hierarchy.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "policies/menu.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "policies/plan_cache.h"
 
+#include "base/memory.h"
 #include "policies/schedule.h"
-#include "topo/memory.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

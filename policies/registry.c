@@ -1,7 +1,7 @@
 #include "policies/registry.h"
 
-#include "topo/memory.h"
-#include "topo/text.h"
+#include "base/memory.h"
+#include "base/text.h"
 
 /* Name, algorithm, how leaders reach the rest of their nodes, and a summary. */
 /* clang-format off */

@@ -1,7 +1,7 @@
 #include "policies/rules.h"
 
+#include "base/memory.h"
 #include "policies/registry.h"
-#include "topo/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "base/text.h"
 #include "policies/strategy.h"
-#include "topo/text.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "policies/segments.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 enum {
     LANES_FROM_BYTES = 2 << 10,

@@ -1,6 +1,6 @@
 #include "policies/settings.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -31,9 +31,9 @@ if(SMPI_INCLUDE_DIR AND NOT COLLSHIM_SANITIZE)
   add_custom_command(
     OUTPUT collshim-smpi.o
     COMMAND ${CMAKE_LINKER} -r -o collshim-smpi.o $<TARGET_OBJECTS:shim_simulated>
-            $<TARGET_FILE:policies> $<TARGET_FILE:topo>
+            $<TARGET_FILE:policies> $<TARGET_FILE:topo> $<TARGET_FILE:base>
     COMMAND ${CMAKE_OBJCOPY} --localize-hidden collshim-smpi.o
-    DEPENDS shim_simulated $<TARGET_OBJECTS:shim_simulated> policies topo
+    DEPENDS shim_simulated $<TARGET_OBJECTS:shim_simulated> policies topo base
     COMMAND_EXPAND_LISTS)
   add_library(collshim_smpi STATIC collshim-smpi.o)
   set_target_properties(collshim_smpi PROPERTIES OUTPUT_NAME collshim-smpi LINKER_LANGUAGE C

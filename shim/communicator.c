@@ -1,8 +1,8 @@
 #include "shim/communicator.h"
 
+#include "base/memory.h"
 #include "shim/job.h"
 #include "shim/link.h"
-#include "topo/memory.h"
 
 _Atomic(Communicator *) handle_cache[1 << HANDLE_CACHE_BITS];
 

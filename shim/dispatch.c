@@ -1,5 +1,6 @@
 #include "shim/dispatch.h"
 
+#include "base/memory.h"
 #include "shim/job.h"
 #include "shim/link.h"
 #include "shim/net/inter.h"
@@ -7,7 +8,6 @@
 #include "shim/report/tally.h"
 #include "shim/shm/shm.h"
 #include "shim/verify.h"
-#include "topo/memory.h"
 
 /* Linking costs a small collective, and far more if it brings a new mailbox into use. So a
  * communicator must first show that it is in real use, by so many calls or so much data. */

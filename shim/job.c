@@ -1,10 +1,10 @@
 #include "shim/job.h"
 
+#include "base/memory.h"
 #include "shim/communicator.h"
 #include "shim/data/layout.h"
 #include "shim/platform.h"
 #include "shim/report/report.h"
-#include "topo/memory.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 #include "shim/link.h"
 
+#include "base/memory.h"
 #include "shim/job.h"
 #include "shim/net/wire.h"
 #include "shim/shm/arena.h"
 #include "shim/shm/shm.h"
-#include "topo/memory.h"
 
 typedef struct {
     int address; /* 0 for none */

@@ -1,5 +1,6 @@
 #include "shim/platform.h"
 
+#include "base/memory.h"
 #include "shim/handshake.h"
 #include "shim/job.h"
 #include "shim/process/devices.h"
@@ -8,7 +9,6 @@
 #include "shim/shm/arena.h"
 #include "shim/shm/direct.h"
 #include "shim/shm/wait.h"
-#include "topo/memory.h"
 #include "topo/probe.h"
 
 #include <dlfcn.h>

@@ -2,8 +2,8 @@
  * machine, and there is no loader to get past. */
 #include "shim/platform.h"
 
+#include "base/memory.h"
 #include "shim/job.h"
-#include "topo/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

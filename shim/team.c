@@ -1,7 +1,7 @@
 #include "shim/team.h"
 
+#include "base/memory.h"
 #include "shim/job.h"
-#include "topo/memory.h"
 
 #include <utlist.h>
 

@@ -1,7 +1,7 @@
 #include "shim/verify.h"
 
+#include "base/memory.h"
 #include "shim/job.h"
-#include "topo/memory.h"
 
 #include <float.h>
 #include <limits.h>

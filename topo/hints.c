@@ -1,6 +1,6 @@
 #include "topo/hints.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * adds where the text came from. */
 #pragma once
 
-#include "topo/text.h"
+#include "base/text.h"
 #include "topo/torus.h"
 
 /* "8x8x4": sets the axes and extents, with every axis wrapping. */

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "topo/text.h"
+#include "base/text.h"
 #include "topo/torus.h"
 
 typedef struct {

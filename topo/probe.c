@@ -1,7 +1,7 @@
 #include "topo/probe.h"
 
-#include "topo/memory.h"
-#include "topo/text.h"
+#include "base/memory.h"
+#include "base/text.h"
 
 #include <hwloc/glibc-sched.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "topo/survey.h"
 
+#include "base/memory.h"
 #include "topo/hints.h"
-#include "topo/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "topo/topology.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 #include <stdint.h>
 #include <stdlib.h>

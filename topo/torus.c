@@ -1,6 +1,6 @@
 #include "topo/torus.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
  */
 #include "policies/strategy.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 /* `count` blocks that end with block `last`, as two ranges where they cross block 0. */
 static void add_wrapped(Lane *lane, StepKind kind, int peer, int last, int count, int blocks) {

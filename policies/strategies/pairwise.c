@@ -6,7 +6,7 @@
  */
 #include "policies/schedule.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
  */
 #include "policies/strategy.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

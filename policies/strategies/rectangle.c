@@ -9,7 +9,7 @@
 #include "policies/grid.h"
 #include "policies/strategy.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 /* The last axis, counted cyclically from the lane's own, on which the point is not level with the
  * root. */

@@ -5,7 +5,7 @@
  */
 #include "policies/strategy.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "shim/data/blocks.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "shim/data/buffer.h"
 
+#include "base/memory.h"
 #include "shim/job.h"
-#include "topo/memory.h"
 
 #include <limits.h>
 #include <pthread.h>

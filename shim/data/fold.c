@@ -1,8 +1,8 @@
 #include "shim/data/fold.h"
 
+#include "base/memory.h"
 #include "policies/collective.h"
 #include "shim/data/buffer.h"
-#include "topo/memory.h"
 
 #include <stdalign.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "shim/data/layout.h"
 
+#include "base/memory.h"
 #include "shim/job.h"
-#include "topo/memory.h"
 
 #include <stdatomic.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "shim/data/layout.h"
 
+#include "base/memory.h"
 #include "policies/collective.h"
-#include "topo/memory.h"
 
 const Layout *predefined_layouts[1 << PREDEFINED_BITS];
 

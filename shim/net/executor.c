@@ -1,8 +1,8 @@
 #include "shim/net/executor.h"
 
+#include "base/memory.h"
 #include "shim/job.h"
 #include "shim/net/wire.h"
-#include "topo/memory.h"
 
 #include <stdlib.h>
 

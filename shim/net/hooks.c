@@ -1,7 +1,7 @@
 #include "shim/net/hooks.h"
 
+#include "base/memory.h"
 #include "shim/shm/shm.h"
-#include "topo/memory.h"
 
 static void note_error(Flow *flow, int error) {
     flow->error = first_error(flow->error, error);

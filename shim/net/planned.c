@@ -1,9 +1,9 @@
 #include "shim/net/planned.h"
 
+#include "base/memory.h"
 #include "policies/schedule.h"
 #include "shim/net/hooks.h"
 #include "shim/shm/shm.h"
-#include "topo/memory.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "shim/net/wire.h"
 
+#include "base/memory.h"
 #include "policies/segments.h"
 #include "shim/job.h"
-#include "topo/memory.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int last_address, *returned, returned_count;

@@ -1,7 +1,7 @@
 #include "shim/report/report.h"
 
+#include "base/memory.h"
 #include "shim/report/tally.h"
-#include "topo/memory.h"
 
 #include <errno.h>
 #include <inttypes.h>

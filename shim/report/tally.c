@@ -1,6 +1,6 @@
 #include "shim/report/tally.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 

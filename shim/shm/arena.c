@@ -1,7 +1,7 @@
 #include "shim/shm/arena.h"
 
+#include "base/memory.h"
 #include "shim/shm/wait.h"
-#include "topo/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 #include "shim/shm/channel.h"
 
+#include "base/memory.h"
 #include "policies/hierarchy.h"
 #include "shim/shm/arena.h"
-#include "topo/memory.h"
 
 #include <stdlib.h>
 

@@ -3,9 +3,9 @@
  * last round has come, though none knows the others' sizes. */
 #include "shim/shm/shm.h"
 
+#include "base/memory.h"
 #include "shim/shm/direct.h"
 #include "shim/shm/loan.h"
-#include "topo/memory.h"
 
 enum {
     PIECE_MIN_BYTES = 8 << 10,

@@ -1,7 +1,7 @@
 #include "shim/shm/direct.h"
 
+#include "base/memory.h"
 #include "shim/job.h"
-#include "topo/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "shim/shm/loan.h"
 
+#include "base/memory.h"
 #include "shim/shm/direct.h"
-#include "topo/memory.h"
 
 OUT_OF_LINE void loan_read(const Channel *channel, int peer, const char *address, size_t bytes,
                            const Buffer *target, Attempt *attempt) {

@@ -8,9 +8,9 @@
  * it stop after that round, so even ranks that chose different ways stay in step. */
 #include "shim/shm/shm.h"
 
+#include "base/memory.h"
 #include "shim/job.h"
 #include "shim/shm/stream.h"
-#include "topo/memory.h"
 
 #define MISMATCH UINT64_MAX
 

@@ -1,6 +1,6 @@
 #include "shim/shm/stream.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 OUT_OF_LINE void stream_write_chunks(Channel *channel, Stream *stream, size_t end) {
     const Cut *cut = &stream->cut;

@@ -1,7 +1,7 @@
 #include "shim/shm/wait.h"
 
+#include "base/memory.h"
 #include "shim/job.h"
-#include "topo/memory.h"
 
 #include <sched.h>
 #include <stdatomic.h>

@@ -1,9 +1,9 @@
 // What the unit tests share: CMocka with the headers it needs first, and topologies from text.
 #pragma once
 
+#include "base/memory.h"
 #include "policies/checker.h"
 #include "policies/registry.h"
-#include "topo/memory.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

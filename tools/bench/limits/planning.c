@@ -1,9 +1,9 @@
 /* What one rank pays to plan a collective for a new root, on jobs too large to run. No MPI. */
+#include "base/memory.h"
 #include "policies/plan_cache.h"
 #include "policies/registry.h"
 #include "tools/bench/limits/clock.h"
 #include "tools/bench/median.h"
-#include "topo/memory.h"
 
 #include <stdio.h>
 #include <sys/resource.h>

@@ -1,10 +1,10 @@
 /* collshim ab: reads the command line, runs the experiment and presents it. */
+#include "base/memory.h"
 #include "tools/collshim/ab/results.h"
 #include "tools/collshim/commands.h"
 #include "tools/collshim/support/files.h"
 #include "tools/collshim/support/install.h"
 #include "tools/collshim/support/preflight.h"
-#include "topo/memory.h"
 
 enum { MAX_RUNS = 10000, RUNS_FOR_A_PROFILE = 5 };
 

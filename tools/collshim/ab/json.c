@@ -1,6 +1,6 @@
 /* The results for other programs. */
+#include "base/memory.h"
 #include "tools/collshim/ab/results.h"
-#include "topo/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

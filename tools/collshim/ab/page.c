@@ -1,8 +1,8 @@
 /* The results as one HTML page. It has no script and loads nothing, and its policy forbids both. */
+#include "base/memory.h"
 #include "page_style.h"
 #include "tools/collshim/ab/html.h"
 #include "tools/collshim/ab/results.h"
-#include "topo/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "tools/collshim/ab/results.h"
 
+#include "base/memory.h"
 #include "tools/collshim/support/preflight.h"
-#include "topo/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 #include "tools/collshim/ab/variant.h"
 
+#include "base/memory.h"
 #include "policies/settings.h"
 #include "tools/collshim/support/cli.h"
 #include "tools/collshim/support/install.h"
 #include "tools/collshim/support/preflight.h"
-#include "topo/memory.h"
 
 #include <string.h>
 #include <unistd.h>

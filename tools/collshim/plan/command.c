@@ -1,4 +1,5 @@
 /* collshim plan: what a strategy would do on an imagined machine, and what it would cost. */
+#include "base/memory.h"
 #include "policies/checker.h"
 #include "policies/menu.h"
 #include "policies/segments.h"
@@ -7,7 +8,6 @@
 #include "tools/collshim/plan/drawing.h"
 #include "tools/collshim/plan/machine.h"
 #include "tools/collshim/support/preflight.h"
-#include "topo/memory.h"
 
 #include <limits.h>
 

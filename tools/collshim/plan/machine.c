@@ -1,8 +1,8 @@
 #include "tools/collshim/plan/machine.h"
 
+#include "base/memory.h"
 #include "tools/collshim/support/cli.h"
 #include "topo/hints.h"
-#include "topo/memory.h"
 
 enum { MOST_RANKS = 100000 };
 

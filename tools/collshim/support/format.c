@@ -1,7 +1,7 @@
 #include "tools/collshim/support/format.h"
 
-#include "topo/memory.h"
-#include "topo/text.h"
+#include "base/memory.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <jansson.h>

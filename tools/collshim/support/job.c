@@ -1,7 +1,7 @@
 #include "tools/collshim/support/job.h"
 
+#include "base/memory.h"
 #include "tools/collshim/support/cli.h"
-#include "topo/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

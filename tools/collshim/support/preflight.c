@@ -1,8 +1,8 @@
 #include "tools/collshim/support/preflight.h"
 
+#include "base/memory.h"
 #include "tools/collshim/support/cli.h"
 #include "tools/collshim/support/install.h"
-#include "topo/memory.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "tools/collshim/support/report.h"
 
+#include "base/memory.h"
 #include "policies/collective.h"
-#include "topo/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Reads the JSON that the library writes under COLLSHIM_REPORT. */
 #pragma once
 
-#include "topo/text.h"
+#include "base/text.h"
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 #include "tools/collshim/support/statistics.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "tools/collshim/support/table.h"
 
+#include "base/memory.h"
 #include "tools/collshim/support/format.h"
-#include "topo/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 #include "tools/collshim/tune/bench.h"
 
+#include "base/memory.h"
 #include "tools/collshim/support/cli.h"
 #include "tools/collshim/support/files.h"
 #include "tools/collshim/support/install.h"
 #include "tools/collshim/support/preflight.h"
-#include "topo/memory.h"
 
 #include <inttypes.h>
 #include <string.h>

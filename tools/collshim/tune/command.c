@@ -1,10 +1,10 @@
 /* collshim tune: reads the command line, runs the stages and writes the rules. */
+#include "base/memory.h"
 #include "tools/collshim/commands.h"
 #include "tools/collshim/support/files.h"
 #include "tools/collshim/support/preflight.h"
 #include "tools/collshim/tune/findings.h"
 #include "tools/collshim/tune/stages.h"
-#include "topo/memory.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "tools/collshim/tune/stages.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

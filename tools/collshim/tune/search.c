@@ -2,7 +2,7 @@
  * for the best, then the leaders again until their medians can be trusted. */
 #include "tools/collshim/tune/stages.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
-#include "topo/text.h"
+#include "base/text.h"
 
-#include "topo/memory.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <inttypes.h>
