@@ -22,7 +22,7 @@ endif()
 
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2)
+pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.1)
 find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
 include_directories(SYSTEM ${UTHASH_INCLUDE_DIR})
 include(GNUInstallDirs)

@@ -23,6 +23,11 @@ void *reallocate(void *memory, size_t count, size_t size) {
     return checked(realloc(memory, GREATER(bytes, 1)), count, size);
 }
 
+void free_large(void *memory) {
+    void *volatile shrunk = reallocate(memory, 1, 1);
+    free(shrunk);
+}
+
 void *array_grow(void *array, size_t count, size_t size) {
     /* The capacity is the next power of two, so it need not be stored. */
     if (array && (count & (count - 1)) != 0)

@@ -17,6 +17,10 @@ __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 /* As realloc; new bytes are not cleared. */
 __attribute__((returns_nonnull)) void *reallocate(void *memory, size_t count, size_t size);
 
+/* As free(). Freeing a large block whole would raise the size from which malloc maps the program's
+ * blocks too. */
+void free_large(void *memory);
+
 /* Makes room for item number `count` in an array that only this function has sized. */
 __attribute__((returns_nonnull)) void *array_grow(void *array, size_t count, size_t size);
 

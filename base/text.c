@@ -51,9 +51,15 @@ char *text_read_file(const char *path, Problem *problem) {
         problem_set(problem, "cannot read '%s': %s", path, strerror(errno));
         return NULL;
     }
-    /* Only the pages that the file fills are ever touched. */
-    char *text = allocate(TEXT_MAX_FILE_BYTES + 2, 1);
-    size_t bytes = fread(text, 1, TEXT_MAX_FILE_BYTES + 1, file);
+    char *text = NULL;
+    size_t bytes = 0;
+    for (size_t room = 4096; bytes <= TEXT_MAX_FILE_BYTES && !feof(file) && !ferror(file);
+         room *= 2) {
+        text = reallocate(text, room + 1, 1);
+        bytes += fread(text + bytes, 1, room - bytes, file);
+    }
+    text = reallocate(text, bytes + 1, 1);
+    text[bytes] = '\0';
     bool good = true;
     if (ferror(file))
         good = problem_set(problem, "cannot read '%s': %s", path, strerror(errno));
@@ -64,8 +70,8 @@ char *text_read_file(const char *path, Problem *problem) {
         good = problem_set(problem, "'%s' is binary or UTF-16; save it as UTF-8 text", path);
     fclose(file);
     if (good)
-        return reallocate(text, bytes + 1, 1);
-    free(text);
+        return text;
+    free_large(text);
     return NULL;
 }
 
@@ -99,7 +105,7 @@ char *lines_next(Lines *lines) {
 }
 
 void lines_close(Lines *lines) {
-    free(lines->copy);
+    free_large(lines->copy);
 }
 
 char *text_trim(char *text) {

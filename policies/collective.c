@@ -4,22 +4,8 @@
 
 #include <strings.h>
 
-static const char *const NAMES[COLLECTIVE_COUNT] = {
-    [BCAST] = "bcast",
-    [REDUCE] = "reduce",
-    [ALLREDUCE] = "allreduce",
-    [BARRIER] = "barrier",
-    [ALLGATHER] = "allgather",
-    [ALLGATHERV] = "allgatherv",
-    [ALLTOALL] = "alltoall",
-    [ALLTOALLV] = "alltoallv",
-    [GATHER] = "gather",
-    [GATHERV] = "gatherv",
-    [SCATTER] = "scatter",
-    [SCATTERV] = "scatterv",
-    [REDUCE_SCATTER] = "reduce_scatter",
-    [REDUCE_SCATTER_BLOCK] = "reduce_scatter_block",
-};
+#define NAME(constant, name, ...) name,
+static const char *const NAMES[] = {COLLECTIVE_TABLE(NAME, )};
 
 const char *collective_name(Collective collective) {
     return NAMES[collective];

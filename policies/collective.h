@@ -1,44 +1,73 @@
-/* The collectives that can be rerouted, and sets of them. */
+/* The collectives that can be rerouted: one table of what each is, and the sets that follow. */
 #pragma once
 
 #include <stdbool.h>
 
 typedef enum {
-    BCAST,
-    REDUCE,
-    ALLREDUCE,
-    BARRIER,
-    ALLGATHER,
-    ALLGATHERV,
-    ALLTOALL,
-    ALLTOALLV,
-    GATHER,
-    GATHERV,
-    SCATTER,
-    SCATTERV,
-    REDUCE_SCATTER,
-    REDUCE_SCATTER_BLOCK,
-    COLLECTIVE_COUNT
-} Collective;
+    FROM_ROOT = 1 << 0,     /* only the root has input */
+    TO_ROOT = 1 << 1,       /* only the root gets output */
+    REDUCES = 1 << 2,       /* the inputs are folded by an operation */
+    SENDS_EACH = 1 << 3,    /* the input holds a block for each rank */
+    RECEIVES_EACH = 1 << 4, /* the output holds a block from each rank */
+    VARIED = 1 << 5,        /* the blocks have counts of their own */
+    LOCAL_SIZES = 1 << 6,   /* no size is known to all ranks, so no choice may depend on one */
+    NO_DATA = 1 << 7,
+} Trait;
+
+/* clang-format off */
+#define COLLECTIVE_TABLE(X, ...) \
+    X(BCAST, "bcast", FROM_ROOT, __VA_ARGS__) \
+    X(REDUCE, "reduce", TO_ROOT | REDUCES, __VA_ARGS__) \
+    X(ALLREDUCE, "allreduce", REDUCES, __VA_ARGS__) \
+    X(BARRIER, "barrier", NO_DATA, __VA_ARGS__) \
+    X(ALLGATHER, "allgather", RECEIVES_EACH, __VA_ARGS__) \
+    X(ALLGATHERV, "allgatherv", RECEIVES_EACH | VARIED, __VA_ARGS__) \
+    X(ALLTOALL, "alltoall", SENDS_EACH | RECEIVES_EACH, __VA_ARGS__) \
+    X(ALLTOALLV, "alltoallv", SENDS_EACH | RECEIVES_EACH | VARIED | LOCAL_SIZES, __VA_ARGS__) \
+    X(GATHER, "gather", TO_ROOT | RECEIVES_EACH, __VA_ARGS__) \
+    X(GATHERV, "gatherv", TO_ROOT | RECEIVES_EACH | VARIED | LOCAL_SIZES, __VA_ARGS__) \
+    X(SCATTER, "scatter", FROM_ROOT | SENDS_EACH, __VA_ARGS__) \
+    X(SCATTERV, "scatterv", FROM_ROOT | SENDS_EACH | VARIED | LOCAL_SIZES, __VA_ARGS__) \
+    X(REDUCE_SCATTER, "reduce_scatter", REDUCES | SENDS_EACH | VARIED, __VA_ARGS__) \
+    X(REDUCE_SCATTER_BLOCK, "reduce_scatter_block", REDUCES | SENDS_EACH, __VA_ARGS__)
+/* clang-format on */
+
+#define COLLECTIVE_CONSTANT(constant, ...) constant,
+typedef enum { COLLECTIVE_TABLE(COLLECTIVE_CONSTANT, ) COLLECTIVE_COUNT } Collective;
 
 #define ONLY(member) (1U << (member))
 
+/* The set of collectives that have all the traits in `with` and none in `without`. */
+#define COLLECTIVE_IF(constant, name, traits, with, without) \
+    | (((traits) & ((with) | (without))) == (with) ? ONLY(constant) : 0)
+#define COLLECTIVES_WITH(with, without) (0 COLLECTIVE_TABLE(COLLECTIVE_IF, with, without))
+
 enum {
-    ALL_COLLECTIVES = ONLY(COLLECTIVE_COUNT) - 1,
-    TREE_COLLECTIVES = ONLY(BCAST) | ONLY(REDUCE) | ONLY(ALLREDUCE) | ONLY(BARRIER),
-    ALLGATHERS = ONLY(ALLGATHER) | ONLY(ALLGATHERV),
-    ALLTOALLS = ONLY(ALLTOALL) | ONLY(ALLTOALLV),
-    GATHERS = ONLY(GATHER) | ONLY(GATHERV),
-    SCATTERS = ONLY(SCATTER) | ONLY(SCATTERV),
-    REDUCE_SCATTERS = ONLY(REDUCE_SCATTER) | ONLY(REDUCE_SCATTER_BLOCK),
-    REDUCTIONS = ONLY(REDUCE) | ONLY(ALLREDUCE) | REDUCE_SCATTERS,
-    ROOTED = ONLY(BCAST) | ONLY(REDUCE) | GATHERS | SCATTERS,
-    /* No size is known to all their ranks, so no choice may depend on one. */
-    SIZELESS = ONLY(ALLTOALLV) | ONLY(GATHERV) | ONLY(SCATTERV),
+    ALL_COLLECTIVES = COLLECTIVES_WITH(0, 0),
+    TREE_COLLECTIVES = COLLECTIVES_WITH(0, SENDS_EACH | RECEIVES_EACH),
+    ALLGATHERS = COLLECTIVES_WITH(RECEIVES_EACH, SENDS_EACH | TO_ROOT),
+    ALLTOALLS = COLLECTIVES_WITH(SENDS_EACH | RECEIVES_EACH, 0),
+    GATHERS = COLLECTIVES_WITH(TO_ROOT | RECEIVES_EACH, 0),
+    SCATTERS = COLLECTIVES_WITH(FROM_ROOT | SENDS_EACH, 0),
+    REDUCE_SCATTERS = COLLECTIVES_WITH(REDUCES | SENDS_EACH, 0),
+    REDUCTIONS = COLLECTIVES_WITH(REDUCES, 0),
+    ROOTED = COLLECTIVES_WITH(FROM_ROOT, 0) | COLLECTIVES_WITH(TO_ROOT, 0),
+    SIZELESS = COLLECTIVES_WITH(LOCAL_SIZES, 0),
+    /* Each block has one sender and one receiver. */
+    PERSONALIZED = ALLTOALLS | GATHERS | SCATTERS,
+    /* Unless it is empty, no rank can leave the call before all have entered it. */
+    SYNCHRONIZING = COLLECTIVES_WITH(0, FROM_ROOT | TO_ROOT | VARIED),
 };
 
 static inline bool collective_in(Collective collective, unsigned set) {
     return set & ONLY(collective);
+}
+
+/* Whether it has any of the traits. */
+static inline bool collective_has(Collective collective, unsigned traits) {
+#define COLLECTIVE_TRAITS(constant, name, traits, ...) traits,
+    static const unsigned table[] = {COLLECTIVE_TABLE(COLLECTIVE_TRAITS, )};
+    return table[collective] & traits;
 }
 
 /* Lower case, without "MPI_". */

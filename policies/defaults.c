@@ -2,6 +2,9 @@
 
 const char DEFAULT_RULES[] =
     "*          nodes=1                      shm\n"
+    /* Without shared memory, a reduction must still give the same bits. */
+    "allreduce  nodes=1 bytes<=8K            cache-tree lanes=1\n"
+    "reduce,allreduce,reduce_scatter,reduce_scatter_block  nodes=1  cache-tree\n"
 
     /* A torus: few forwarding nodes on shortest paths while latency rules, then every link at
      * once. The border does not move with the size of the torus, as both costs grow with it. */
@@ -35,8 +38,21 @@ const char DEFAULT_RULES[] =
     "gather     nodes>=2 ranks<=32           flat\n"
     "gather     nodes>=2 bytes>=16K          flat\n"
 
-    /* What is left of the reductions has a non-commutative operation, must be reproducible, or
-     * lacks shared memory. None goes to the library, whose kernels get some types wrong. */
-    "allreduce  bytes<=8K                    hypercube\n"
+    /* What is left of the reductions has a non-commutative operation or must be reproducible. */
+    "allreduce  nodes>=2 bytes<=8K           hypercube\n"
     "reduce,allreduce,reduce_scatter,reduce_scatter_block  radix-k\n"
     "*                                       native\n";
+
+const char SHM_RULES[] =
+    /* Relaying costs a step, and pays once one rank would have too many to read. */
+    "bcast,barrier         ranks<=16             shm algorithm=flat\n"
+    "bcast,barrier                               shm algorithm=tree\n"
+    "reduce,allreduce      ranks=2               shm algorithm=flat\n"
+    "reduce,allreduce      ranks<=16 total<=32K  shm algorithm=flat\n"
+    "reduce_scatter,reduce_scatter_block  ranks<=16 total<=2K  shm algorithm=flat\n"
+    "reduce_scatter,reduce_scatter_block  ranks>16 total<=16K  shm algorithm=tree\n"
+    /* Slices share the folding out, once there are enough of them. */
+    "reduce,allreduce      bytes<=16K            shm algorithm=tree\n"
+    "reduce,allreduce,reduce_scatter,reduce_scatter_block  shm algorithm=sliced\n"
+    "allgather,allgatherv                        shm algorithm=flat\n"
+    "*                                           shm algorithm=pairs\n";

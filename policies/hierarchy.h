@@ -1,5 +1,4 @@
-/* The hierarchy combinator inside a node: group ranks by package, NUMA domain and L3 cache, join
- * the groups' leaders, and recurse. schedule.c applies the same idea to the nodes themselves. */
+/* The tree by which messages spread from a node's leader to its other ranks. */
 #pragma once
 
 #include "policies/forest.h"
@@ -10,11 +9,8 @@ typedef enum {
     INSIDE_NONE, /* the strategy knows nothing of nodes */
     INSIDE_FLAT,
     INSIDE_CHAIN,
-    INSIDE_CACHES, /* level by level, with at most HIERARCHY_DEGREE children at each */
+    INSIDE_CACHES, /* from leader to leader: see groups.h */
 } Inside;
 
-enum { HIERARCHY_DEGREE = 8 };
-
-/* One tree over a node's ranks, numbered from 0 in ascending order, with `leader` at its top. The
- * leader leads every group that it is in. */
+/* One tree over a node's ranks, numbered from 0 in ascending order, with `leader` at its top. */
 Forest hierarchy_grow(const Topology *topology, int node, int leader, Inside inside);

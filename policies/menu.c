@@ -2,12 +2,17 @@
 
 #include "base/memory.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 const char *obstacle_text(Obstacle obstacle) {
     static const char *const texts[OBSTACLE_COUNT] = {
         [OBSTACLE_DEVICES] =
             "cannot touch GPU buffers; COLLSHIM_HOST_BUFFERS=1 says there are none",
+        [OBSTACLE_FAULT_TOLERANCE] = "cannot report failed ranks, as a fault-tolerant job needs",
+        [OBSTACLE_OUTSIDERS] = "cannot reach members outside MPI_COMM_WORLD",
+        [OBSTACLE_NOT_SET_UP] = "is not set up before the communicator's ranks first meet",
+        [OBSTACLE_ARGUMENTS] = "leaves these arguments to the MPI library",
         [OBSTACLE_NO_TAGS] = "ran out of message tags: too many live communicators",
         [OBSTACLE_SEVERAL_NODES] = "cannot span several nodes",
         [OBSTACLE_NO_SHARED_MEMORY] = "has no shared memory for this communicator",
@@ -31,7 +36,9 @@ static bool folds_reproducibly(const Rule *rule) {
 static unsigned obstacles_to(const Rule *rule, bool named) {
     if (rule->strategy == STRATEGY_NATIVE)
         return ONLY(OBSTACLE_REPRODUCIBLE);
-    unsigned always = ONLY(OBSTACLE_DEVICES) | ONLY(OBSTACLE_NO_TAGS) |
+    unsigned always = ONLY(OBSTACLE_DEVICES) | ONLY(OBSTACLE_FAULT_TOLERANCE) |
+                      ONLY(OBSTACLE_OUTSIDERS) | ONLY(OBSTACLE_NOT_SET_UP) |
+                      ONLY(OBSTACLE_ARGUMENTS) | ONLY(OBSTACLE_NO_TAGS) |
                       (named ? 0 : ONLY(OBSTACLE_LIBRARY_FASTER));
     if (rule->strategy == STRATEGY_SHM)
         return always | ONLY(OBSTACLE_SEVERAL_NODES) | ONLY(OBSTACLE_NO_SHARED_MEMORY) |
@@ -62,10 +69,17 @@ static void add_choice(Builder *builder, Choice choice) {
     builder->choices[builder->count++] = choice;
 }
 
-static void add_rules(Builder *builder, const Rules *rules, Interval within) {
+static Rules shm_rules;
+
+static void read_shm_rules(void) {
+    shm_rules = rules_built_in(SHM_RULES);
+}
+
+/* `outer` is the rule that these spell out, if it is a plain `shm`. */
+static void add_rules(Builder *builder, const Rules *rules, Interval within, bool named,
+                      const Rule *outer) {
     const Topology *topology = builder->topology;
     uint64_t ranks = topology->ranks;
-    bool named = rules != builder->defaults;
     for (int i = 0; i < rules->count; i++) {
         const Rule *rule = &rules->list[i];
         Interval total = rule->when[QUANTITY_TOTAL];
@@ -78,24 +92,31 @@ static void add_rules(Builder *builder, const Rules *rules, Interval within) {
             !holds(rule->when[QUANTITY_NODES], topology->nodes) ||
             !holds(rule->when[QUANTITY_AXES], topology->torus.axes))
             continue;
+        Parameters parameters = rule->parameters;
+        if (outer && outer->parameters.chunk)
+            parameters.chunk = outer->parameters.chunk;
         if (rule->strategy == STRATEGY_AUTO)
-            add_rules(builder, builder->defaults, bytes);
+            add_rules(builder, builder->defaults, bytes, false, NULL);
+        else if (rule->strategy == STRATEGY_SHM && rule->parameters.algorithm == SHM_BEST)
+            add_rules(builder, &shm_rules, bytes, named, rule);
         else
             add_choice(builder, (Choice){.bytes = bytes,
                                          .blocked_by = obstacles_to(rule, named),
                                          .named = named,
                                          .strategy = rule->strategy,
-                                         .parameters = rule->parameters});
+                                         .parameters = parameters});
     }
 }
 
 Menu menu_create(const Rules *named, const Rules *defaults, const Topology *topology) {
     const Interval any = {0, UINT64_MAX};
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_shm_rules);
     Menu menu;
     for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++) {
         Builder builder = {.defaults = defaults, .topology = topology, .collective = collective};
-        add_rules(&builder, named, any);
-        add_rules(&builder, defaults, any);
+        add_rules(&builder, named, any, true, NULL);
+        add_rules(&builder, defaults, any, false, NULL);
         add_choice(&builder, (Choice){.bytes = any, .strategy = STRATEGY_NATIVE});
         menu.choices[collective] = builder.choices;
     }
@@ -107,14 +128,23 @@ void menu_free(Menu *menu) {
         free(menu->choices[collective]);
 }
 
-unsigned menu_always(const Menu *menu, int strategy, unsigned obstacles) {
-    unsigned collectives = 0;
-    for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++) {
-        const Choice *first = menu->choices[collective];
-        unsigned possible = collective_in(collective, REDUCTIONS) ? obstacles : 0;
-        if (first->strategy == strategy && first->bytes.low == 0 &&
-            first->bytes.high == UINT64_MAX && !(first->blocked_by & possible))
-            collectives |= ONLY(collective);
+static bool always_takes(const Choice *choice, int strategy, unsigned obstacles,
+                         unsigned possible) {
+    for (;; choice++) {
+        if (choice->blocked_by & obstacles)
+            continue;
+        if (choice->strategy != strategy || (choice->blocked_by & possible))
+            return false;
+        if (choice->bytes.low == 0 && choice->bytes.high == UINT64_MAX)
+            return true;
     }
+}
+
+unsigned menu_always(const Menu *menu, int strategy, unsigned obstacles, unsigned in_reductions) {
+    unsigned collectives = 0;
+    for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
+        if (always_takes(menu->choices[collective], strategy, obstacles_for(collective, obstacles),
+                         collective_has(collective, REDUCES) ? in_reductions : 0))
+            collectives |= ONLY(collective);
     return collectives;
 }

@@ -7,6 +7,10 @@
 /* Facts about a call, known to all its ranks, that rule some strategies out. */
 typedef enum {
     OBSTACLE_DEVICES,
+    OBSTACLE_FAULT_TOLERANCE,
+    OBSTACLE_OUTSIDERS,
+    OBSTACLE_NOT_SET_UP,
+    OBSTACLE_ARGUMENTS,
     OBSTACLE_NO_TAGS,
     OBSTACLE_SEVERAL_NODES,
     OBSTACLE_NO_SHARED_MEMORY,
@@ -32,8 +36,14 @@ typedef struct {
 Menu menu_create(const Rules *named, const Rules *defaults, const Topology *topology);
 void menu_free(Menu *menu);
 
-/* The first choice that applies. `passed`, which must start as NULL, gets the first named one that
- * an obstacle ruled out. */
+/* Obstacles that the built-in rules expect, and that are no news to a user who named nothing. */
+enum {
+    ROUTINE_OBSTACLES =
+        ONLY(OBSTACLE_SEVERAL_NODES) | ONLY(OBSTACLE_NON_COMMUTATIVE) | ONLY(OBSTACLE_REPRODUCIBLE)
+};
+
+/* The first choice that applies. `passed`, which must start as NULL, gets the first one that an
+ * obstacle ruled out, unless that is routine. */
 static inline const Choice *menu_choose(const Menu *menu, Collective collective, uint64_t bytes,
                                         unsigned obstacles, const Choice **passed) {
     for (const Choice *choice = menu->choices[collective];; choice++) {
@@ -41,14 +51,19 @@ static inline const Choice *menu_choose(const Menu *menu, Collective collective,
             continue;
         if (!(choice->blocked_by & obstacles))
             return choice;
-        if (!*passed && choice->named)
+        if (!*passed && (choice->named || (choice->blocked_by & obstacles & ~ROUTINE_OBSTACLES)))
             *passed = choice;
     }
 }
 
-/* The collectives whose first choice is this strategy at every size. Reductions are left out if one
- * of the obstacles that they may meet would block it. */
-unsigned menu_always(const Menu *menu, int strategy, unsigned obstacles);
+/* Those of a communicator's obstacles that concern a collective. */
+static inline unsigned obstacles_for(Collective collective, unsigned obstacles) {
+    return collective_has(collective, NO_DATA) ? obstacles & ~ONLY(OBSTACLE_DEVICES) : obstacles;
+}
+
+/* The collectives that take this strategy at every size under the obstacles, and whether or not a
+ * reduction meets any of `in_reductions` too. */
+unsigned menu_always(const Menu *menu, int strategy, unsigned obstacles, unsigned in_reductions);
 
 /* Completes the sentence "STRATEGY ...". */
 const char *obstacle_text(Obstacle obstacle);

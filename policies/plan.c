@@ -31,6 +31,15 @@ int lane_round_end(const Lane *lane, int step) {
     return step;
 }
 
+int lane_widest_round(const Lane *lane) {
+    int widest = 1;
+    for (int start = 0, end; start < lane->count; start = end) {
+        end = lane_round_end(lane, start);
+        widest = GREATER(widest, end - start);
+    }
+    return widest;
+}
+
 void lane_add_mirrored(Lane *lane, const Lane *model) {
     for (int i = model->count - 1; i >= 0; i--) {
         Step step = model->steps[i];

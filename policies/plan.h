@@ -85,6 +85,9 @@ void lane_end_round(Lane *lane);
 /* The step after the last of the round that starts at `step`. */
 int lane_round_end(const Lane *lane, int step);
 
+/* The most steps in one round; at least 1. */
+int lane_widest_round(const Lane *lane);
+
 /* Appends the steps of `model` backward, sends as receives and the rest as sends: what gathered
  * now scatters. `model` may be the lane itself. */
 void lane_add_mirrored(Lane *lane, const Lane *model);

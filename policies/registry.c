@@ -14,6 +14,7 @@
     X("halving", HALVING, INSIDE_NONE, "scatter or reduce-scatter, then allgather") \
     X("bruck", BRUCK, INSIDE_NONE, "Bruck's exchange, in log P rounds for any P") \
     X("pairwise", PAIRWISE, INSIDE_NONE, "every pair exchanges directly") \
+    X("cache-tree", CACHE_TREE, INSIDE_NONE, "messages that fold in the order of shm") \
     X("node-tree", TREE, INSIDE_FLAT, "a tree of node leaders, flat inside each node") \
     X("node-tree-ring", TREE, INSIDE_CHAIN, "a tree of node leaders, a chain inside each node") \
     X("node-ring", RING, INSIDE_CACHES, "ring among node leaders") \
@@ -52,6 +53,21 @@ const ParameterInfo PARAMETERS[PARAMETER_COUNT] = {
                          "group size in each round; the last repeats (default 2)"},
     [PARAMETER_LANES] = {"lanes", "1 to 12",
                          "most trees used at once (default: all for large messages)"},
+    [PARAMETER_ALGORITHM] = {"algorithm", "flat, tree, sliced or pairs",
+                             "how shm goes about it (default: by collective, size and ranks)"},
+    [PARAMETER_CHUNK] = {"chunk", "a size from 64 to 32K",
+                         "bytes that shm moves at a time (default: by size)"},
+};
+
+const ShmAlgorithmInfo SHM_ALGORITHMS[SHM_ALGORITHM_COUNT] = {
+    [SHM_BEST] = {"best", "the built-in choice", ALL_COLLECTIVES},
+    [SHM_FLAT] = {"flat", "each rank reads what it needs straight from its writers",
+                  TREE_COLLECTIVES | ALLGATHERS | REDUCE_SCATTERS},
+    [SHM_TREE] = {"tree", "leaders relay by L3 cache, NUMA domain and package",
+                  TREE_COLLECTIVES | REDUCE_SCATTERS},
+    [SHM_SLICED] = {"sliced", "the same, with the leaders taking turns chunk by chunk", REDUCTIONS},
+    [SHM_PAIRS] = {"pairs", "a message for each pair of ranks, read in one copy where that pays",
+                   PERSONALIZED | ALLGATHERS},
 };
 
 const Strategy *strategy_find(const char *name) {
@@ -70,6 +86,8 @@ unsigned strategy_collectives(const Strategy *strategy) {
 }
 
 bool strategy_takes(const Strategy *strategy, Parameter parameter) {
+    if (strategy == &STRATEGIES[STRATEGY_SHM])
+        return parameter == PARAMETER_ALGORITHM || parameter == PARAMETER_CHUNK;
     return strategy->algorithm &&
            (parameter == PARAMETER_SEGMENT || (strategy->algorithm->parameters & ONLY(parameter)));
 }

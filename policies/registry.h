@@ -24,3 +24,10 @@ typedef struct {
 } ParameterInfo;
 
 extern const ParameterInfo PARAMETERS[PARAMETER_COUNT];
+
+typedef struct {
+    const char *name, *summary;
+    unsigned collectives;
+} ShmAlgorithmInfo;
+
+extern const ShmAlgorithmInfo SHM_ALGORITHMS[SHM_ALGORITHM_COUNT];

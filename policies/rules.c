@@ -115,12 +115,31 @@ static bool parse_strategy(const char *name, Rule *rule, Problem *problem) {
     return false;
 }
 
+static bool parse_algorithm(const char *value, int *algorithm) {
+    for (*algorithm = 0; *algorithm < SHM_ALGORITHM_COUNT; ++*algorithm)
+        if (text_same_name(value, SHM_ALGORITHMS[*algorithm].name))
+            return true;
+    return false;
+}
+
+static bool parse_chunk(const char *value, int *chunk) {
+    uint64_t bytes;
+    if (!text_to_size(value, &bytes) || bytes < 64 || bytes > 32 << 10)
+        return false;
+    *chunk = (int)bytes;
+    return true;
+}
+
 static bool parse_parameter_value(Parameter parameter, const char *value, Parameters *parameters) {
     switch (parameter) {
     case PARAMETER_DEGREE:
         return text_to_int(value, 1, 1000000, &parameters->degree);
     case PARAMETER_LANES:
         return text_to_int(value, 1, PLAN_MAX_LANES, &parameters->lanes);
+    case PARAMETER_ALGORITHM:
+        return parse_algorithm(value, &parameters->algorithm);
+    case PARAMETER_CHUNK:
+        return parse_chunk(value, &parameters->chunk);
     case PARAMETER_RADIX:
         return text_to_ints(value, 2, 1024, parameters->radix, RADIX_MAX_ROUNDS) > 0;
     default:
@@ -144,7 +163,7 @@ static bool parse_parameter(const Term *term, Rule *rule, unsigned *seen, Proble
                            term->name, term->relation, term->value, info->name, info->valid);
     }
     problem_set(problem, "'%s' is not a parameter of %s; valid:%s", term->name, strategy->name,
-                strategy->algorithm ? "" : " none");
+                rule->strategy > STRATEGY_NATIVE ? "" : " none");
     for (Parameter parameter = 0; parameter < PARAMETER_COUNT; parameter++)
         if (strategy_takes(strategy, parameter))
             problem_append(problem, " %s=", PARAMETERS[parameter].name);
@@ -164,7 +183,13 @@ static bool narrow_collectives(Rule *rule, Problem *problem) {
                            "'bytes' and 'total' cannot choose for %s, whose ranks know only their "
                            "own sizes; valid: ranks, nodes, axes",
                            collective_name(__builtin_ctz(sizeless)));
-    rule->collectives &= strategy_collectives(&STRATEGIES[rule->strategy]) & ~sizeless;
+    const ShmAlgorithmInfo *algorithm = &SHM_ALGORITHMS[rule->parameters.algorithm];
+    unsigned unserved = rule->collectives & ~algorithm->collectives;
+    if (unserved && rule->collectives != ALL_COLLECTIVES)
+        return problem_set(problem,
+                           "algorithm '%s' does not serve %s; 'collshim list' shows which do",
+                           algorithm->name, collective_name(__builtin_ctz(unserved)));
+    rule->collectives &= strategy_collectives(&STRATEGIES[rule->strategy]) & ~sizeless & ~unserved;
     return true;
 }
 
@@ -181,11 +206,13 @@ static bool parse_rule(Rules *rules, const char *text, unsigned collectives, Pro
     while (term_next(&text, &term) && *term.relation)
         if (!parse_condition(&term, &rule, problem))
             return false;
-    if (!parse_strategy(term.name, &rule, problem) || !narrow_collectives(&rule, problem))
+    if (!parse_strategy(term.name, &rule, problem))
         return false;
     for (unsigned seen = 0; term_next(&text, &term);)
         if (!parse_parameter(&term, &rule, &seen, problem))
             return false;
+    if (!narrow_collectives(&rule, problem))
+        return false;
     rules->list = array_grow(rules->list, rules->count, sizeof rule);
     rules->list[rules->count++] = rule;
     return true;
@@ -215,6 +242,16 @@ bool rules_parse_file(Rules *rules, const char *text, const char *name, Problem 
 bool rules_parse_value(Rules *rules, const char *text, unsigned collectives, Problem *problem) {
     int line;
     return parse_text(rules, text, collectives, &line, problem);
+}
+
+Rules rules_built_in(const char *text) {
+    Rules rules = {0};
+    Problem problem;
+    if (!rules_parse_file(&rules, text, "the built-in rules", &problem)) {
+        fprintf(stderr, "collshim: %s\n", problem.text);
+        abort();
+    }
+    return rules;
 }
 
 void rules_free(Rules *rules) {
@@ -251,6 +288,10 @@ void rule_print(const Rule *rule, FILE *out) {
 
     const Parameters *parameters = &rule->parameters;
     char text[SIZE_TEXT_BYTES];
+    if (parameters->algorithm)
+        fprintf(out, " algorithm=%s", SHM_ALGORITHMS[parameters->algorithm].name);
+    if (parameters->chunk)
+        fprintf(out, " chunk=%s", text_from_size(parameters->chunk, text));
     if (parameters->degree)
         fprintf(out, " degree=%d", parameters->degree);
     for (int round = 0; round < RADIX_MAX_ROUNDS && parameters->radix[round]; round++)

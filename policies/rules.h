@@ -51,5 +51,8 @@ void rules_free(Rules *rules);
 /* One line of a rules file, with its newline. */
 void rule_print(const Rule *rule, FILE *out);
 
-/* What `auto` means, as the text of a rules file. */
-extern const char DEFAULT_RULES[];
+/* What `auto` means, and what `shm` means without an algorithm, as the texts of rules files. */
+extern const char DEFAULT_RULES[], SHM_RULES[];
+
+/* One of those two, parsed. */
+Rules rules_built_in(const char *text);

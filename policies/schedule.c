@@ -1,6 +1,7 @@
 #include "policies/schedule.h"
 
 #include "base/memory.h"
+#include "policies/groups.h"
 
 #include <stdlib.h>
 
@@ -56,6 +57,7 @@ typedef struct {
     const int *members;
     int own, leader; /* indexes into `members` */
     const Tree *inside;
+    const Groups *groups; /* if not NULL, reductions climb these instead */
     /* Where each rank has a block of its own: the first block of the node at each of the leaders'
      * blocks, and of this node. Otherwise NULL. */
     int *starts, start;
@@ -106,6 +108,8 @@ static void lift_lane(Lift *lift, const Lane *among_leaders, Range all, Lane *la
         lift_order(lift, among_leaders, lane);
     if (lift->inside && collective_in(collective, ALLGATHERS))
         add_own_blocks(lift, true, lane);
+    else if (lift->groups)
+        groups_lower_up(lift->groups, lift->own, lift->members, &lift->leader, 1, all, lane);
     else if (lift->inside && collective != BCAST)
         tree_lower_up(lift->inside, lift->own, lift->members, all, lane);
     if (lift->own == lift->leader)
@@ -142,6 +146,10 @@ Plan schedule_plan(Schedule *schedule, int rank, bool staged) {
     Lift lift = lift_create(task, rank);
     Forest inside = hierarchy_grow(topology, lift.node, lift.leader, shape);
     lift.inside = staged ? NULL : &inside.tree[0];
+    Groups groups = groups_create(topology, lift.node, false);
+    if (!staged && strategy_can_stage(schedule->strategy) &&
+        collective_has(task->collective, REDUCES))
+        lift.groups = &groups;
     Task among = *task;
     among.topology = &schedule->leaders;
     among.root = topology->node_of[task->root];
@@ -156,6 +164,7 @@ Plan schedule_plan(Schedule *schedule, int rank, bool staged) {
         lift_lane(&lift, &leaders.lane[lane], range_of(0, plan.blocks), &plan.lane[lane]);
     plan_free(&leaders);
     forest_free(&inside);
+    groups_free(&groups);
     free(lift.starts);
     return plan;
 }

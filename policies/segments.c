@@ -1,6 +1,7 @@
 #include "policies/segments.h"
 
 #include "base/memory.h"
+#include "policies/groups.h"
 
 enum {
     LANES_FROM_BYTES = 2 << 10,
@@ -13,6 +14,10 @@ enum {
     BUFFERED_BYTES = 16 << 10,
     EXCHANGE_SEGMENTS = 8,
     SEGMENT_MAX_BYTES = 4 << 20,
+    /* For the segments in flight, and the copies that they are folded from. */
+    SCRATCH_BYTES = 24 << 20,
+    /* Less than this from each rank of a large node is not worth a step in shared memory. */
+    NODE_PIECE_BYTES = 8 << 10,
 };
 
 Parameters parameters_for_size(const Parameters *given, size_t bytes) {
@@ -40,7 +45,8 @@ static size_t tree_segment_bytes(const Task *task, const Plan *plan, size_t lane
  * segments only where a stage inside the nodes can overlap with it. */
 static size_t exchange_segment_bytes(const Task *task, const Plan *plan, size_t lane_bytes) {
     bool staged = plan->depth > 1;
-    size_t shares = staged ? task->topology->nodes : plan->blocks;
+    /* A leader's scratch blocks are its own affair, and must not change the cut. */
+    size_t shares = staged ? task->topology->nodes : LESSER(plan->blocks, task->topology->ranks);
     size_t most = LESSER(BUFFERED_BYTES * shares, SEGMENT_MAX_BYTES);
     size_t least = message_cost(task) * shares;
     return staged ? LESSER(most, GREATER(lane_bytes / EXCHANGE_SEGMENTS, least)) : most;
@@ -57,20 +63,48 @@ static size_t lane_window(const Task *task, const Plan *plan, size_t segment) {
     return plan->lanes > 1 && segment <= BUFFERED_BYTES ? 1 : 2;
 }
 
-Pipeline pipeline_choose(const Task *task, const Plan *plan, size_t bytes, size_t pieces) {
-    size_t lanes = plan->lanes, segment = task->parameters.segment, segments;
-    if (segment) {
-        segments = (bytes + segment - 1) / segment;
-    } else {
-        /* Every lane gets the same number. */
-        size_t lane_bytes = (bytes + lanes - 1) / lanes;
-        segment = plan->blocks > 1 ? exchange_segment_bytes(task, plan, lane_bytes)
-                                   : tree_segment_bytes(task, plan, lane_bytes);
-        segments = (lane_bytes + segment - 1) / segment * lanes;
-    }
-    segments = GREATER(LESSER(segments, pieces), 1);
+/* The most scratch that a rank needs for a segment, in segments. */
+static size_t scratch_factor(const Task *task, const Plan *plan, const Load *load) {
+    if (task->collective == ALLTOALL)
+        return 2 + 4 * (size_t)load->largest_node;
+    bool folds_children = plan->blocks == 1 && collective_has(task->collective, REDUCES);
+    return folds_children ? LESSER(task->topology->ranks, PLAN_FAN + 1) : 2;
+}
 
-    size_t each = lane_window(task, plan, segment);
-    size_t window = LESSER(each * lanes, WINDOW_MAX);
-    return (Pipeline){.segments = segments, .window = (int)LESSER(window, segments)};
+static size_t default_segment_bytes(const Task *task, const Plan *plan, const Load *load) {
+    size_t lane_bytes = (load->bytes + plan->lanes - 1) / plan->lanes;
+    if (plan->blocks == 1)
+        return tree_segment_bytes(task, plan, lane_bytes);
+    size_t segment = exchange_segment_bytes(task, plan, lane_bytes);
+    if (load->largest_node > GROUP_MAX_SUBGROUPS && load->longest_share < load->bytes)
+        segment = GREATER(segment, (size_t)task->topology->ranks * NODE_PIECE_BYTES);
+    return segment;
+}
+
+/* A round length, so that ranks whose messages differ by a few bytes still cut them alike. */
+static Cut cut_roundly(const Load *load, size_t parts) {
+    Cut cut = cut_into(load->longest_share, load->element_bytes, parts);
+    size_t unit = 1;
+    while (load->element_bytes == 1 && 4 * parts * unit <= cut.length)
+        unit *= 2;
+    cut.length = (cut.length + unit - 1) / unit * unit;
+    return cut;
+}
+
+Pipeline pipeline_choose(const Task *task, const Plan *plan, const Load *load) {
+    size_t named = task->parameters.segment, lanes = plan->lanes, bytes = load->bytes;
+    size_t segment = named ? named : default_segment_bytes(task, plan, load);
+    size_t window = LESSER(lane_window(task, plan, segment) * lanes, WINDOW_MAX);
+    size_t factor = scratch_factor(task, plan, load);
+    if (bytes * factor > SCRATCH_BYTES)
+        segment = LESSER(segment, GREATER(SCRATCH_BYTES / factor / window, 1));
+
+    /* Unless the user names the size, every lane gets the same number. */
+    size_t round = named ? 1 : lanes,
+           parts = (bytes + round * segment - 1) / (round * segment) * round;
+    Cut cut = cut_roundly(load, GREATER(parts, 1));
+    if (named && load->longest_share == bytes)
+        cut.length = GREATER(segment / load->element_bytes, 1) * load->element_bytes;
+    size_t segments = cut_count(cut);
+    return (Pipeline){.segments = segments, .window = (int)LESSER(window, segments), .cut = cut};
 }

@@ -160,7 +160,7 @@ static bool read_rules(char *const *environment, Rules *rules, Problem *problem)
         return true;
     char *text = text_read_file(path, problem);
     bool good = text && rules_parse_file(rules, text, path, problem);
-    free(text);
+    free_large(text);
     return good || problem_locate(problem, "COLLSHIM_RULES");
 }
 

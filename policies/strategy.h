@@ -13,14 +13,28 @@ typedef enum {
     PARAMETER_SEGMENT,
     PARAMETER_RADIX,
     PARAMETER_LANES,
+    PARAMETER_ALGORITHM,
+    PARAMETER_CHUNK,
     PARAMETER_COUNT
 } Parameter;
+
+/* The algorithms of `shm`. All fold in the same order. */
+typedef enum {
+    SHM_BEST,   /* by the rules in SHM_RULES */
+    SHM_FLAT,   /* a rank reads all that it needs from where it starts */
+    SHM_TREE,   /* the groups' leaders relay it */
+    SHM_SLICED, /* the same, with other leaders for each chunk */
+    SHM_PAIRS,  /* a message for each pair of ranks */
+    SHM_ALGORITHM_COUNT
+} ShmAlgorithm;
 
 /* 0 leaves a parameter to the strategy. There is no padding, so the bytes can be a key. */
 typedef struct {
     uint64_t segment;
     int degree;
     int lanes;
+    int algorithm; /* a ShmAlgorithm */
+    int chunk;
     int radix[RADIX_MAX_ROUNDS]; /* for each round, up to the first 0 */
 } Parameters;
 
@@ -50,3 +64,9 @@ typedef struct {
     const Algorithm *algorithm; /* NULL for auto, native and shm, which have no plan */
     Inside inside; /* unless INSIDE_NONE, the algorithm runs over one leader for each node */
 } Strategy;
+
+/* Whether shared memory may do its steps inside a node. A chain there is what its strategy is named
+ * for, so that stays on messages. */
+static inline bool strategy_can_stage(const Strategy *strategy) {
+    return strategy->inside != INSIDE_NONE && strategy->inside != INSIDE_CHAIN;
+}

@@ -1,12 +1,13 @@
 add_subdirectory(process)
 
-file(GLOB common CONFIGURE_DEPENDS data/*.c entry/*.c net/*.c report/*.c shm/*.c)
-list(APPEND common communicator.c dispatch.c job.c link.c operands.c team.c verify.c)
+file(GLOB common CONFIGURE_DEPENDS
+     call/*.c comm/*.c data/*.c engine/*.c entry/*.c job/*.c report/*.c route/*.c shm/*.c types/*.c)
+list(APPEND common start/startup.c)
 set_source_files_properties(data/kernels.c PROPERTIES
                             COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=off;-fno-lto")
 
 find_package(Threads REQUIRED)
-add_library(collshim_shim SHARED ${common} handshake.c platform_real.c)
+add_library(collshim_shim SHARED ${common} start/handshake.c start/platform_real.c)
 target_link_libraries(collshim_shim PRIVATE
                       shim_process policies MPI::MPI_C Threads::Threads rt ${CMAKE_DL_LIBS})
 target_link_options(collshim_shim PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
@@ -25,7 +26,7 @@ endif()
 # the program's.
 find_path(SMPI_INCLUDE_DIR smpi.h PATH_SUFFIXES smpi)
 if(SMPI_INCLUDE_DIR AND NOT COLLSHIM_SANITIZE)
-  add_library(shim_simulated OBJECT ${common} platform_simulated.c)
+  add_library(shim_simulated OBJECT ${common} start/platform_simulated.c)
   target_include_directories(shim_simulated SYSTEM PRIVATE ${SMPI_INCLUDE_DIR})
   target_compile_definitions(shim_simulated PRIVATE COLLSHIM_SIMULATED)
   add_custom_command(

@@ -35,7 +35,7 @@ static bool read_hints(const Hints *hints, Torus *torus, Hostfile *file, Problem
     if (hints->topology_file) {
         char *text = text_read_file(hints->topology_file, problem);
         bool good = text && hostfile_parse(file, text, hints->topology_file, torus, problem);
-        free(text);
+        free_large(text);
         if (!good)
             return problem_locate(problem, "COLLSHIM_TOPOLOGY");
         *torus = file->torus;
@@ -165,14 +165,35 @@ static bool place_by_name(Survey *survey, Problem *problem) {
     return true;
 }
 
+static int compare_names(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* A rank that inherits another node's variables has that node's name too. */
+static bool slurm_names_are_own(const Survey *survey) {
+    const char **names = allocate(survey->nodes, sizeof *names);
+    for (int node = 0; node < survey->nodes; node++)
+        names[node] = survey->facts[survey->sites[node].first_rank].slurm_name;
+    qsort(names, survey->nodes, sizeof *names, compare_names);
+    bool distinct = *names[0];
+    for (int node = 1; node < survey->nodes; node++)
+        distinct = distinct && strcmp(names[node - 1], names[node]) != 0;
+    free(names);
+    return distinct;
+}
+
 /* Slurm's paths count only if every node has one of its own. */
 static void place_from_slurm(Survey *survey, FILE *log) {
     bool *known = allocate(survey->nodes, sizeof *known), offered = false;
+    bool has_names = slurm_names_are_own(survey);
     for (int rank = 0; rank < survey->ranks; rank++) {
         const RankFacts *facts = &survey->facts[rank];
         Site *site = &survey->sites[survey->site_of[rank]];
         offered = offered || *facts->slurm_address;
-        if (hint_parse_slurm(facts->slurm_address, facts->host, site->path, sizeof site->path))
+        const char *address = facts->slurm_address;
+        if (hint_parse_slurm(address, facts->host, site->path, sizeof site->path) ||
+            (has_names &&
+             hint_parse_slurm(address, facts->slurm_name, site->path, sizeof site->path)))
             known[site->number] = true;
     }
     int stale = 0;
@@ -284,7 +305,7 @@ bool survey_run(const RankFacts *facts, int ranks, const Hints *hints, Topology 
     if (good && log)
         log_survey(&survey, topology, log);
     hostfile_free(&survey.file);
-    free(survey.sites);
+    free_large(survey.sites);
     free(survey.site_of);
     return good;
 }

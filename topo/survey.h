@@ -12,6 +12,7 @@ enum { HOST_NAME_BYTES = 96, SLURM_ADDRESS_BYTES = 160 };
 typedef struct {
     char host[HOST_NAME_BYTES];
     char slurm_address[SLURM_ADDRESS_BYTES]; /* empty without Slurm */
+    char slurm_name[HOST_NAME_BYTES];        /* what Slurm calls the node */
     int machine;                             /* the lowest rank on the same real node */
     Binding binding;
 } RankFacts;

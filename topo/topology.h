@@ -50,5 +50,14 @@ static inline int topology_node_size(const Topology *topology, int node) {
     return topology->first[node + 1] - topology->first[node];
 }
 
+/* A rank's number among those of its node. */
+static inline int topology_place(const Topology *topology, int rank) {
+    const int *members = topology->members + topology->first[topology->node_of[rank]];
+    int place = 0;
+    while (members[place] != rank)
+        place++;
+    return place;
+}
+
 /* Links between two nodes: hops on a torus, otherwise up and down the switches. */
 int topology_distance(const Topology *topology, const Node *a, const Node *b);

@@ -1,4 +1,4 @@
-/*   r - d  ->  r  ->  r + d     for d = 1 to P - 1, `degree` values of d at a time.
+/*   r  <->  s - r     for s = 1 to P, `degree` values of s at a time.
  *
  * `node-pairwise` does the same among node leaders, who first collect their nodes' data:
  *
@@ -14,14 +14,17 @@ static int pairs_at_once(const Task *task) {
     return task->parameters.degree ? task->parameters.degree : PLAN_FAN;
 }
 
+/* Both directions of a pair share a round, so that a block can be replaced in place. */
 static bool exchange(const Task *task, int rank, Plan *plan) {
     int ranks = plan->blocks = task->topology->ranks;
     plan->direct = true;
-    for (int distance = 1; distance < ranks; distance++) {
-        int to = (rank + distance) % ranks, from = (rank - distance + ranks) % ranks;
-        lane_add(plan->lane, STEP_RECEIVE, from, range_of(from, 1));
-        lane_add(plan->lane, STEP_SEND, to, range_of(to, 1));
-        if (distance % pairs_at_once(task) == 0)
+    for (int step = 1; step <= ranks; step++) {
+        int peer = (step + ranks - rank) % ranks;
+        if (peer != rank) {
+            lane_add(plan->lane, STEP_RECEIVE, peer, range_of(peer, 1));
+            lane_add(plan->lane, STEP_SEND, peer, range_of(peer, 1));
+        }
+        if (step % pairs_at_once(task) == 0 && step + 1 < ranks)
             lane_end_round(plan->lane);
     }
     return true;

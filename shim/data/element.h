@@ -11,6 +11,7 @@ typedef enum {
     ELEMENT_UINT16,
     ELEMENT_UINT32,
     ELEMENT_UINT64,
+    ELEMENT_FORTRAN_LOGICAL, /* it has no kernels: only the library knows the value of .TRUE. */
     ELEMENT_SHORT_INT,
     ELEMENT_INT_INT,
     ELEMENT_LONG_INT,
@@ -29,17 +30,17 @@ typedef enum {
 } Element;
 
 typedef enum {
-    OPERATION_SUM,
-    OPERATION_MAX,
-    OPERATION_MIN,
-    OPERATION_PROD,
-    OPERATION_LAND,
-    OPERATION_LOR,
-    OPERATION_LXOR,
-    OPERATION_BAND,
-    OPERATION_BOR,
-    OPERATION_BXOR,
-    OPERATION_MAXLOC,
-    OPERATION_MINLOC,
-    OPERATION_COUNT /* also stands for a user's operation */
-} Operation;
+    OPERATOR_SUM,
+    OPERATOR_MAX,
+    OPERATOR_MIN,
+    OPERATOR_PROD,
+    OPERATOR_LAND,
+    OPERATOR_LOR,
+    OPERATOR_LXOR,
+    OPERATOR_BAND,
+    OPERATOR_BOR,
+    OPERATOR_BXOR,
+    OPERATOR_MAXLOC,
+    OPERATOR_MINLOC,
+    OPERATOR_COUNT /* also stands for a user's operation */
+} Operator;

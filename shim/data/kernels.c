@@ -77,16 +77,15 @@ PAIR(LongDoubleInt, long double, int)
 PAIR(FloatFloat, float, float)
 PAIR(DoubleDouble, double, double)
 
-#define ORDERED_ROW(name) [OPERATION_MAX] = max_##name, [OPERATION_MIN] = min_##name
-#define ARITHMETIC_ROW(name) [OPERATION_SUM] = sum_##name, [OPERATION_PROD] = prod_##name
-#define INTEGER_ROW(name, bits)                                                               \
-    ORDERED_ROW(name##bits),                                                                  \
-        ARITHMETIC_ROW(bits), [OPERATION_LAND] = land_##bits, [OPERATION_LOR] = lor_##bits,   \
-                              [OPERATION_LXOR] = lxor_##bits, [OPERATION_BAND] = band_##bits, \
-                              [OPERATION_BOR] = bor_##bits, [OPERATION_BXOR] = bxor_##bits
-#define PAIR_ROW(name) [OPERATION_MAXLOC] = maxloc_##name, [OPERATION_MINLOC] = minloc_##name
+#define ORDERED_ROW(name) [OPERATOR_MAX] = max_##name, [OPERATOR_MIN] = min_##name
+#define ARITHMETIC_ROW(name) [OPERATOR_SUM] = sum_##name, [OPERATOR_PROD] = prod_##name
+#define INTEGER_ROW(name, bits)                                                                    \
+    ORDERED_ROW(name##bits), ARITHMETIC_ROW(bits),                                                 \
+        [OPERATOR_LAND] = land_##bits, [OPERATOR_LOR] = lor_##bits, [OPERATOR_LXOR] = lxor_##bits, \
+        [OPERATOR_BAND] = band_##bits, [OPERATOR_BOR] = bor_##bits, [OPERATOR_BXOR] = bxor_##bits
+#define PAIR_ROW(name) [OPERATOR_MAXLOC] = maxloc_##name, [OPERATOR_MINLOC] = minloc_##name
 
-Kernel *const KERNELS[ELEMENT_COUNT][OPERATION_COUNT] = {
+Kernel *const KERNELS[ELEMENT_COUNT][OPERATOR_COUNT] = {
     [ELEMENT_INT8] = {INTEGER_ROW(int, 8)},
     [ELEMENT_INT16] = {INTEGER_ROW(int, 16)},
     [ELEMENT_INT32] = {INTEGER_ROW(int, 32)},

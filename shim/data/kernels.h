@@ -9,4 +9,4 @@
 typedef void Kernel(void *out, const void *left, const void *right, size_t bytes);
 
 /* NULL where the operation does not apply. */
-extern __attribute__((visibility("hidden"))) Kernel *const KERNELS[ELEMENT_COUNT][OPERATION_COUNT];
+extern __attribute__((visibility("hidden"))) Kernel *const KERNELS[ELEMENT_COUNT][OPERATOR_COUNT];

@@ -1,5 +1,5 @@
 /* The collectives with int counts. */
-#include "shim/library.h"
+#include "shim/job/library.h"
 
 typedef int Count;
 typedef int Place;

@@ -1,13 +1,14 @@
 /* The entry points of the rerouted collectives, and the way back to the library. They are written
  * once for both widths of count: the including file defines Count, Place, WIDE, NAME(name) and
  * CALL_NATIVE. */
-#include "shim/dispatch.h"
+#include "shim/comm/states.h"
 #include "shim/entry/entry.h"
+#include "shim/route/dispatch.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments bring their own. */
 #define COLLECTIVE_ENTRY(name, which, parameters, arguments, ...)                         \
     __attribute__((flatten, hot, noinline)) static int reroute_##name parameters {        \
-        Communicator *state = communicator_cached(comm);                                  \
+        Communicator *state = state_cached(comm);                                         \
         int result = DISPATCH_DECLINED;                                                   \
         if (state && collective_in(which, state->shortcut))                               \
             result = dispatch_shortcut(state, &(Call){which, .comm = comm, __VA_ARGS__}); \
@@ -16,7 +17,7 @@
         return result;                                                                    \
     }                                                                                     \
     ENTRY(name, parameters, arguments) {                                                  \
-        const Communicator *state = communicator_cached(comm);                            \
+        const Communicator *state = state_cached(comm);                                   \
         bool untouched = state && collective_in(which, state->untouched);                 \
         return untouched ? library.name arguments : reroute_##name arguments;             \
     }
@@ -25,7 +26,7 @@
 
 #define EVEN(address, count, type) \
     { address, type, count, NULL, NULL }
-#define VARIED(address, counts, places, type) \
+#define UNEVEN(address, counts, places, type) \
     { address, type, 0, counts, places }
 
 /* clang-format off */
@@ -52,7 +53,7 @@ COLLECTIVE(NAME(Reduce_scatter_block), REDUCE_SCATTER_BLOCK,
 COLLECTIVE(NAME(Reduce_scatter), REDUCE_SCATTER,
     (const void *in, void *out, const Count counts[], MPI_Datatype type, MPI_Op op, MPI_Comm comm),
     (in, out, counts, type, op, comm),
-    .send = EVEN(in, 0, type), .receive = VARIED(out, counts, NULL, type), .op = op)
+    .send = EVEN(in, 0, type), .receive = UNEVEN(out, counts, NULL, type), .op = op)
 
 #define IN_EVEN const void *in, Count in_count, MPI_Datatype in_type
 #define OUT_EVEN void *out, Count out_count, MPI_Datatype out_type
@@ -65,7 +66,7 @@ COLLECTIVE(NAME(Allgather), ALLGATHER, (IN_EVEN, OUT_EVEN, MPI_Comm comm),
 
 COLLECTIVE(NAME(Allgatherv), ALLGATHERV, (IN_EVEN, OUT_VARIED, MPI_Comm comm),
     (in, in_count, in_type, out, out_counts, out_places, out_type, comm),
-    .send = EVEN(in, in_count, in_type), .receive = VARIED(out, out_counts, out_places, out_type))
+    .send = EVEN(in, in_count, in_type), .receive = UNEVEN(out, out_counts, out_places, out_type))
 
 COLLECTIVE(NAME(Alltoall), ALLTOALL, (IN_EVEN, OUT_EVEN, MPI_Comm comm),
     (in, in_count, in_type, out, out_count, out_type, comm),
@@ -73,8 +74,8 @@ COLLECTIVE(NAME(Alltoall), ALLTOALL, (IN_EVEN, OUT_EVEN, MPI_Comm comm),
 
 COLLECTIVE(NAME(Alltoallv), ALLTOALLV, (IN_VARIED, OUT_VARIED, MPI_Comm comm),
     (in, in_counts, in_places, in_type, out, out_counts, out_places, out_type, comm),
-    .send = VARIED(in, in_counts, in_places, in_type),
-    .receive = VARIED(out, out_counts, out_places, out_type))
+    .send = UNEVEN(in, in_counts, in_places, in_type),
+    .receive = UNEVEN(out, out_counts, out_places, out_type))
 
 COLLECTIVE(NAME(Gather), GATHER, (IN_EVEN, OUT_EVEN, int root, MPI_Comm comm),
     (in, in_count, in_type, out, out_count, out_type, root, comm),
@@ -82,7 +83,7 @@ COLLECTIVE(NAME(Gather), GATHER, (IN_EVEN, OUT_EVEN, int root, MPI_Comm comm),
 
 COLLECTIVE(NAME(Gatherv), GATHERV, (IN_EVEN, OUT_VARIED, int root, MPI_Comm comm),
     (in, in_count, in_type, out, out_counts, out_places, out_type, root, comm),
-    .send = EVEN(in, in_count, in_type), .receive = VARIED(out, out_counts, out_places, out_type),
+    .send = EVEN(in, in_count, in_type), .receive = UNEVEN(out, out_counts, out_places, out_type),
     .root = root)
 
 COLLECTIVE(NAME(Scatter), SCATTER, (IN_EVEN, OUT_EVEN, int root, MPI_Comm comm),
@@ -91,7 +92,7 @@ COLLECTIVE(NAME(Scatter), SCATTER, (IN_EVEN, OUT_EVEN, int root, MPI_Comm comm),
 
 COLLECTIVE(NAME(Scatterv), SCATTERV, (IN_VARIED, OUT_EVEN, int root, MPI_Comm comm),
     (in, in_counts, in_places, in_type, out, out_count, out_type, root, comm),
-    .send = VARIED(in, in_counts, in_places, in_type), .receive = EVEN(out, out_count, out_type),
+    .send = UNEVEN(in, in_counts, in_places, in_type), .receive = EVEN(out, out_count, out_type),
     .root = root)
 /* clang-format on */
 

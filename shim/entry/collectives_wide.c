@@ -1,5 +1,5 @@
 /* MPI 4's large-count collectives, which some ranks of a call may use while others do not. */
-#include "shim/library.h"
+#include "shim/job/library.h"
 
 #if MPI_VERSION >= 4
 typedef MPI_Count Count;

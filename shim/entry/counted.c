@@ -1,5 +1,4 @@
-/* Calls that the library always serves, and that the report counts. A communicator's state is made
- * at its first collective, so the constructors have nothing else to do. */
+/* Calls that the library always serves, and that the report counts. */
 #include "shim/entry/entry.h"
 #include "shim/report/tally.h"
 
@@ -35,26 +34,3 @@ COUNTED(Alltoallw, EVENT_ALLTOALLW, comm, 0,
          const MPI_Datatype in_types[], void *out, const int out_counts[], const int out_places[],
          const MPI_Datatype out_types[], MPI_Comm comm),
         (in, in_counts, in_places, in_types, out, out_counts, out_places, out_types, comm))
-
-COUNTED(Comm_split, EVENT_COMM_SPLIT, comm, 0, (MPI_Comm comm, int color, int key, MPI_Comm *made),
-        (comm, color, key, made))
-
-COUNTED(Comm_split_type, EVENT_COMM_SPLIT_TYPE, comm, 0,
-        (MPI_Comm comm, int kind, int key, MPI_Info info, MPI_Comm *made),
-        (comm, kind, key, info, made))
-
-COUNTED(Comm_dup, EVENT_COMM_DUP, comm, 0, (MPI_Comm comm, MPI_Comm *made), (comm, made))
-
-COUNTED(Comm_create, EVENT_COMM_CREATE, comm, 0, (MPI_Comm comm, MPI_Group group, MPI_Comm *made),
-        (comm, group, made))
-
-COUNTED(Comm_create_group, EVENT_COMM_CREATE_GROUP, *made, 0,
-        (MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *made), (comm, group, tag, made))
-
-COUNTED(Cart_create, EVENT_CART_CREATE, comm, 0,
-        (MPI_Comm comm, int axes, const int extents[], const int wraps[], int reorder,
-         MPI_Comm *made),
-        (comm, axes, extents, wraps, reorder, made))
-
-COUNTED(Cart_sub, EVENT_CART_SUB, comm, 0, (MPI_Comm comm, const int kept[], MPI_Comm *made),
-        (comm, kept, made))

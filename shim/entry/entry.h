@@ -4,7 +4,7 @@
  * name first gives a tool that the shim would otherwise hide its turn. */
 #pragma once
 
-#include "shim/library.h"
+#include "shim/job/library.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 

@@ -1,8 +1,8 @@
 /* The start and end of the job. */
 #include "shim/entry/entry.h"
-#include "shim/job.h"
-#include "shim/platform.h"
 #include "shim/report/report.h"
+#include "shim/start/platform.h"
+#include "shim/start/startup.h"
 
 /* SimGrid's PMPI_Init_thread and some tools' wrappers call MPI_Init in turn. */
 static bool starting;
@@ -17,7 +17,7 @@ static bool prepare(void) {
 
 static int start(bool outermost, int result) {
     if (outermost && result == MPI_SUCCESS)
-        job_start();
+        startup_run();
     return result;
 }
 

@@ -3,6 +3,6 @@
 
 #include <stdbool.h>
 
-/* Whether this rank can pass device memory to MPI. Call it after the library's MPI_Init.
+/* Whether this process can reach a GPU. Call it after the library's MPI_Init.
  * Ranks may answer differently, so the caller must agree on the result. */
 bool devices_possible(void);

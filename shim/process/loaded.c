@@ -52,7 +52,8 @@ const char *loaded_find(const char *symbol, const char *except) {
     return NULL;
 }
 
-bool loaded_program_links(const char *symbol) {
+/* The name of the program's own library number `index`, or NULL past the last. */
+static const char *needed_at(int index) {
     const struct link_map *program = _r_debug.r_map;
     ElfW(Addr) names = 0;
     for (const ElfW(Dyn) *entry = program->l_ld; entry->d_tag != DT_NULL; entry++)
@@ -62,8 +63,22 @@ bool loaded_program_links(const char *symbol) {
     if (names < program->l_addr)
         names += program->l_addr;
     for (const ElfW(Dyn) *entry = program->l_ld; entry->d_tag != DT_NULL; entry++)
-        /* NOLINTNEXTLINE(performance-no-int-to-ptr): ELF keeps addresses as integers. */
-        if (entry->d_tag == DT_NEEDED && loaded_provider((char *)names + entry->d_un.d_val, symbol))
+        if (entry->d_tag == DT_NEEDED && index-- == 0)
+            /* NOLINTNEXTLINE(performance-no-int-to-ptr): ELF keeps addresses as integers. */
+            return (char *)names + entry->d_un.d_val;
+    return NULL;
+}
+
+bool loaded_program_links(const char *symbol) {
+    for (int index = 0; needed_at(index); index++)
+        if (loaded_provider(needed_at(index), symbol))
+            return true;
+    return false;
+}
+
+bool loaded_program_needs(const char *prefix) {
+    for (int index = 0; needed_at(index); index++)
+        if (strncmp(needed_at(index), prefix, strlen(prefix)) == 0)
             return true;
     return false;
 }

@@ -16,3 +16,6 @@ const char *loaded_find(const char *symbol, const char *except);
 
 /* Whether `symbol` comes with the libraries that the program itself was linked to. */
 bool loaded_program_links(const char *symbol);
+
+/* Whether the program itself was linked to a library whose name starts so. */
+bool loaded_program_needs(const char *prefix);

@@ -61,8 +61,8 @@ static uint64_t max_bytes(const Row *row) {
 }
 
 static void print_reason(const RowKey *key, FILE *out) {
-    if (key->passed)
-        fprintf(out, "%s %s", STRATEGIES[key->passed].name, obstacle_text(key->obstacle));
+    if (key->obstacle)
+        fprintf(out, "%s %s", STRATEGIES[key->passed].name, obstacle_text(key->obstacle - 1));
 }
 
 static void print_json(const Report *report, FILE *out) {
@@ -95,7 +95,7 @@ static void print_table(const Report *report, FILE *out) {
         fprintf(out, "  %-20s %-17s %7" PRId64 " %9s %11" PRIu64 " %11.6f%s",
                 event_name(row->key.event), STRATEGIES[row->key.strategy].name, row->key.ranks,
                 text_from_size(max_bytes(row), size), row->calls, row->time,
-                row->key.passed ? "  " : "");
+                row->key.obstacle ? "  " : "");
         print_reason(&row->key, out);
         fputc('\n', out);
     }
@@ -165,6 +165,12 @@ static void merge_from(int peer) {
 void report_finish(void) {
     if (!job.options.report)
         return;
+    /* Some ranks may be dead, so rank 0 tells only what it has seen. */
+    if (job.obstacles & ONLY(OBSTACLE_FAULT_TOLERANCE)) {
+        if (job.rank == 0)
+            write_report(stop_clock(1), false);
+        return;
+    }
     double seconds = stop_clock(job.ranks);
     int bit = 1, count;
     for (; !(job.rank & bit) && bit < job.ranks; bit *= 2)

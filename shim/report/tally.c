@@ -1,6 +1,8 @@
 #include "shim/report/tally.h"
 
+#include "base/lock.h"
 #include "base/memory.h"
+#include "shim/comm/states.h"
 
 #include <stdlib.h>
 
@@ -9,22 +11,12 @@ typedef struct {
     UT_hash_handle hh;
 } Entry;
 
-static atomic_flag busy = ATOMIC_FLAG_INIT;
+static Lock lock;
 static Entry *table, *recent[64];
-
-/* It is held for a few nanoseconds, and a mutex would cost more than the rest together. */
-static void lock(void) {
-    while (atomic_flag_test_and_set_explicit(&busy, memory_order_acquire))
-        sched_yield();
-}
-
-static void unlock(void) {
-    atomic_flag_clear_explicit(&busy, memory_order_release);
-}
 
 OUT_OF_LINE void tally_merge(const Row *row) {
     const RowKey *key = &row->key;
-    lock();
+    lock_take(&lock);
     Entry **slot = &recent[(key->event * 5 + key->bucket + key->ranks * 11) % LENGTH(recent)];
     if (!*slot || memcmp(&(*slot)->row.key, key, sizeof *key) != 0)
         HASH_FIND(hh, table, key, sizeof *key, *slot);
@@ -36,7 +28,7 @@ OUT_OF_LINE void tally_merge(const Row *row) {
     (*slot)->row.calls += row->calls;
     (*slot)->row.seen += row->seen;
     (*slot)->row.time += row->time;
-    unlock();
+    lock_give(&lock);
 }
 
 static Row row_create(int event, size_t bytes, uint64_t start) {
@@ -57,9 +49,9 @@ void tally_collective(const Communicator *state, Collective collective, int root
                       const Outcome *outcome, uint64_t start) {
     Row row = row_create(collective, outcome->bytes, start);
     row.key.strategy = outcome->strategy;
-    if (outcome->passed) {
-        row.key.passed = outcome->passed->strategy;
-        row.key.obstacle = __builtin_ctz(outcome->passed->blocked_by & outcome->obstacles);
+    if (outcome->obstacles) {
+        row.key.passed = outcome->passed;
+        row.key.obstacle = __builtin_ffs((int)outcome->obstacles);
     }
     place_row(&row, state);
     /* Of the root's group, only the root knows what an intercommunicator's broadcast did. */
@@ -72,16 +64,15 @@ void tally_collective(const Communicator *state, Collective collective, int root
 
 void tally_event(Event event, MPI_Comm comm, size_t bytes, uint64_t start) {
     Row row = row_create(event, bytes, start);
-    const Communicator *state = communicator_cached(comm);
-    place_row(&row, state ? state : communicator_find(comm));
+    place_row(&row, state_find(comm));
     tally_merge(&row);
 }
 
 void tally_scale(double seconds_per_tick) {
-    lock();
+    lock_take(&lock);
     for (Entry *entry = table; entry; entry = entry->hh.next)
         entry->row.time *= seconds_per_tick;
-    unlock();
+    lock_give(&lock);
 }
 
 static int compare_rows(const void *a, const void *b) {
@@ -92,19 +83,30 @@ static int compare_rows(const void *a, const void *b) {
 }
 
 Row *tally_rows(int *count) {
-    lock();
+    lock_take(&lock);
     Row *rows = allocate(HASH_COUNT(table), sizeof *rows);
     *count = 0;
     for (const Entry *entry = table; entry; entry = entry->hh.next)
         rows[(*count)++] = entry->row;
-    unlock();
+    lock_give(&lock);
     qsort(rows, *count, sizeof *rows, compare_rows);
     return rows;
 }
 
 const char *event_name(int event) {
-    static const char *const names[] = {
-        "scan",     "exscan",      "alltoallw",         "comm_split",  "comm_split_type",
-        "comm_dup", "comm_create", "comm_create_group", "cart_create", "cart_sub"};
+    static const char *const names[] = {"scan",
+                                        "exscan",
+                                        "alltoallw",
+                                        "comm_split",
+                                        "comm_split_type",
+                                        "comm_dup",
+                                        "comm_create",
+                                        "comm_create_group",
+                                        "cart_create",
+                                        "cart_sub",
+                                        "graph_create",
+                                        "dist_graph_create",
+                                        "intercomm_create",
+                                        "intercomm_merge"};
     return event < COLLECTIVE_COUNT ? collective_name(event) : names[event - COLLECTIVE_COUNT];
 }

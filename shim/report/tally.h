@@ -1,10 +1,10 @@
 /* This rank's counts and times, a row for each kind of call. */
 #pragma once
 
-#include "shim/dispatch.h"
-#include "shim/job.h"
-
-#include <time.h>
+#include "base/clock.h"
+#include "shim/comm/communicator.h"
+#include "shim/job/job.h"
+#include "shim/report/outcome.h"
 
 /* What is counted but never rerouted. The numbers go on from the collectives'. */
 typedef enum {
@@ -18,13 +18,18 @@ typedef enum {
     EVENT_COMM_CREATE_GROUP,
     EVENT_CART_CREATE,
     EVENT_CART_SUB,
+    EVENT_GRAPH_CREATE,
+    EVENT_DIST_GRAPH_CREATE,
+    EVENT_INTERCOMM_CREATE,
+    EVENT_INTERCOMM_MERGE,
 } Event;
 
 /* No padding, so the bytes can be compared. */
 typedef struct {
     uint8_t event, strategy;
     uint8_t bucket;           /* 0 for no bytes, or else b for up to 2^(b-1) */
-    uint8_t passed, obstacle; /* the strategy that gave way, or 0, and why */
+    uint8_t passed, obstacle; /* the strategy that gave way, and to what: 0 for nothing, or an
+                                 Obstacle plus 1 */
     uint8_t unused[3];
     int64_t ranks;
 } RowKey;
@@ -40,12 +45,8 @@ typedef struct {
 static inline uint64_t tally_ticks(void) {
 #if defined(COLLSHIM_SIMULATED)
     return (uint64_t)(PMPI_Wtime() * 1e9) + 1;
-#elif defined(__x86_64__)
-    return __builtin_ia32_rdtsc();
 #else
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    return clock_ticks();
 #endif
 }
 

@@ -1,165 +1,199 @@
 #include "shim/shm/arena.h"
 
 #include "base/memory.h"
-#include "shim/shm/wait.h"
+#include "shim/shm/ring.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/random.h>
-#include <sys/resource.h>
-#include <sys/statvfs.h>
+#include <string.h>
 #include <unistd.h>
 
-enum {
-    MAX_MAILBOXES = 32,
-    /* An alltoall's message must hold a cache line and a table entry for each. */
-    MAX_RANKS = 1536,
-    /* A multiple of every page size. */
-    MAILBOX_STRIDE = (sizeof(Mailbox) + 0xFFFF) / 0x10000 * 0x10000,
-    /* The MPI library's own segments are sparse, and it crashes if others take their room. */
-    SHARE_OF_FREE_SPACE = 4,
-};
-
-typedef struct {
-    bool taken, backed;
-    Mailbox **readers;
-    int reader_count;
-    uint64_t round;
-} Lease;
-
-static struct {
-    pthread_mutex_t lock;
-    char *base;
-    size_t bytes;
-    int file;
-    int first, count; /* this rank's mailboxes */
-    Lease leases[MAX_MAILBOXES];
-} arena = {.lock = PTHREAD_MUTEX_INITIALIZER, .file = -1};
-
-typedef struct {
-    char name[48];
-    int each; /* mailboxes for each rank; 0 if there is no segment */
-} Offer;
-
-static Offer create_segment(int ranks, uint64_t limit) {
-    Offer offer = {0};
-    unsigned long long nonce = 0;
-    struct statvfs space;
-    if (ranks == 1 || ranks > MAX_RANKS || getrandom(&nonce, sizeof nonce, GRND_NONBLOCK) < 0)
-        return offer;
-    snprintf(offer.name, sizeof offer.name, "/collshim.%d.%llx", (int)getpid(), nonce);
-    arena.file = shm_open(offer.name, O_RDWR | O_CREAT | O_EXCL, 0600);
-    if (arena.file < 0 || fstatvfs(arena.file, &space) != 0)
-        return offer;
-    if (space.f_blocks)
-        limit = LESSER(limit, (uint64_t)space.f_bavail * space.f_frsize / SHARE_OF_FREE_SPACE);
-    /* A larger file would raise SIGXFSZ, and the program needs its address space. */
-    struct rlimit file_size, address_space;
-    getrlimit(RLIMIT_FSIZE, &file_size);
-    getrlimit(RLIMIT_AS, &address_space);
-    limit = LESSER(limit, LESSER(file_size.rlim_cur, address_space.rlim_cur / 16));
-    int each = (int)LESSER(limit / MAILBOX_STRIDE / ranks, MAX_MAILBOXES);
-    if (ftruncate(arena.file, (off_t)each * ranks * MAILBOX_STRIDE) == 0)
-        offer.each = each;
-    return offer;
+void arena_open(Arena *arena, char *segment, int file, const Geometry *geometry, int rank) {
+    *arena = (Arena){.segment = segment,
+                     .file = file,
+                     .geometry = *geometry,
+                     .own = segment + rank * geometry->rank_bytes};
 }
 
-size_t arena_open(MPI_Comm machine, uint64_t limit) {
-    int rank, ranks;
-    PMPI_Comm_rank(machine, &rank);
-    PMPI_Comm_size(machine, &ranks);
-    Offer offer = rank == 0 ? create_segment(ranks, limit) : (Offer){0};
-    library.Bcast(&offer, sizeof offer, MPI_BYTE, 0, machine);
-    if (rank != 0 && offer.each)
-        arena.file = shm_open(offer.name, O_RDWR, 0);
-    size_t bytes = (size_t)offer.each * ranks * MAILBOX_STRIDE;
-    void *base = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, arena.file, 0);
-    int attached = base != MAP_FAILED;
-    if (attached) {
-        madvise(base, bytes, MADV_DONTFORK);
-        madvise(base, bytes, MADV_DONTDUMP); /* a core dump would fill the holes */
-        arena.base = base;
-        arena.bytes = bytes;
-    }
-    library.Allreduce(MPI_IN_PLACE, &attached, 1, MPI_INT, MPI_LAND, machine);
-    if (rank == 0 && arena.file >= 0)
-        shm_unlink(offer.name);
-    arena.first = rank * offer.each;
-    arena.count = offer.each;
-    if (!attached)
-        arena_close();
-    return arena.bytes;
+static Mailbox *mailbox_of(const Arena *arena, const Lease *lease) {
+    return (Mailbox *)(arena->own + (lease - arena->leases) * arena->geometry.mailbox_bytes);
 }
 
-void arena_close(void) {
-    if (arena.base)
-        munmap(arena.base, arena.bytes);
-    if (arena.file >= 0)
-        close(arena.file);
-    arena.base = NULL;
-    arena.bytes = arena.count = 0;
-    arena.file = -1;
+static Mailbox *mailbox_at(const Arena *arena, Ticket ticket) {
+    return (Mailbox *)(arena->segment + (size_t)(ticket.line - 1) * LINE_BYTES);
 }
 
-Mailbox *arena_mailbox(int number) {
-    return (Mailbox *)(arena.base + (size_t)number * MAILBOX_STRIDE);
-}
-
-static bool is_drained(const Lease *lease) {
-    for (int i = 0; i < lease->reader_count; i++)
-        if (atomic_load_explicit(&lease->readers[i]->done, memory_order_acquire) < lease->round)
-            return false;
-    return true;
+static Lease *lease_of(Arena *arena, const Mailbox *mailbox) {
+    return &arena->leases[((const char *)mailbox - arena->own) / arena->geometry.mailbox_bytes];
 }
 
 /* The owner reserves its own pages: they land on its NUMA domain, and a full file system gives an
  * error here instead of SIGBUS later. */
-static bool back(Lease *lease) {
-    int number = arena.first + (int)(lease - arena.leases), error = lease->backed ? 0 : EINTR;
+static bool reserve(const Arena *arena, const void *start, size_t bytes) {
+    int error = arena->file < 0 ? 0 : EINTR;
     while (error == EINTR)
-        error = posix_fallocate(arena.file, (off_t)number * MAILBOX_STRIDE, sizeof(Mailbox));
-    if (!error && !lease->backed)
-        arena_mailbox(number)->pid = getpid();
-    return lease->backed = !error;
+        error = posix_fallocate(arena->file, (const char *)start - arena->segment, (off_t)bytes);
+    return !error;
 }
 
-/* The first that is free at once, else one whose last readers are still at work. They will finish
- * without this rank's help, so whether there is a mailbox does not depend on timing. */
-static Lease *find_lease(void) {
-    Lease *draining = NULL;
-    for (Lease *lease = arena.leases; lease < arena.leases + arena.count; lease++) {
-        if (lease->taken)
-            continue;
-        if (is_drained(lease))
-            return back(lease) ? lease : draining;
-        draining = lease;
+static bool peers_have_left(const Channel *channel) {
+    for (const Peer *peer = channel->peers; peer < channel->peers + channel->size; peer++)
+        if (atomic_load_explicit(&peer->mailbox->tenancy, memory_order_acquire) == peer->tenancy)
+            return false;
+    return true;
+}
+
+/* The outboxes keep their postings, whose calls will all be settled in the next tenancy. */
+static void recycle(Arena *arena, Lease *lease) {
+    Channel *channel = lease->channel;
+    for (RingState **ring = arena->rings; ring < arena->rings + MAX_SHARED_RINGS && *ring; ring++) {
+        lock_take(&(*ring)->lock);
+        if ((*ring)->channel == channel)
+            (*ring)->channel = NULL;
+        lock_give(&(*ring)->lock);
     }
-    return draining;
+    for (int peer = 0; peer < channel->size; peer++)
+        free(channel->peers[peer].overflow);
+    free(channel->peers);
+    channel->peers = NULL;
+    channel->size = 0;
+    lease->state = LEASE_FREE;
 }
 
-int arena_take(uint64_t *round) {
-    pthread_mutex_lock(&arena.lock);
-    Lease *lease = find_lease();
-    if (lease)
-        lease->taken = true;
-    pthread_mutex_unlock(&arena.lock);
-    if (!lease)
-        return -1;
-    for (unsigned tries = 0; !is_drained(lease);)
-        wait_pause(&tries);
-    free(lease->readers);
-    int number = arena.first + (int)(lease - arena.leases);
-    *round = atomic_load_explicit(&arena_mailbox(number)->done, memory_order_relaxed);
-    return number;
+static Lease *find_lease(Arena *arena) {
+    for (Lease *lease = arena->leases; lease < arena->leases + arena->geometry.mailboxes; lease++) {
+        if (lease->state == LEASE_CLOSING && peers_have_left(lease->channel))
+            recycle(arena, lease);
+        if (lease->state != LEASE_FREE)
+            continue;
+        if (lease->channel)
+            return lease;
+        Mailbox *mailbox = mailbox_of(arena, lease);
+        if (!reserve(arena, mailbox, arena->geometry.mailbox_bytes))
+            return NULL;
+        mailbox->pid = getpid();
+        lease->channel = allocate(1, sizeof(Channel));
+        return lease;
+    }
+    return NULL;
 }
 
-void arena_give_back(Mailbox *mailbox, Mailbox **readers, int count, uint64_t round) {
-    pthread_mutex_lock(&arena.lock);
-    arena.leases[((char *)mailbox - arena.base) / MAILBOX_STRIDE - arena.first] =
-        (Lease){.backed = true, .readers = readers, .reader_count = count, .round = round};
-    pthread_mutex_unlock(&arena.lock);
+Ticket arena_take(Arena *arena, int most) {
+    Ticket ticket = {0};
+    lock_take(&arena->lock);
+    Lease *lease = arena->taken < most ? find_lease(arena) : NULL;
+    if (lease) {
+        Mailbox *mailbox = mailbox_of(arena, lease);
+        lease->state = LEASE_TAKEN;
+        arena->taken++;
+        ticket = (Ticket){++lease->last_used, ((char *)mailbox - arena->segment) / LINE_BYTES + 1};
+        atomic_store_explicit(&mailbox->tenancy, ticket.tenancy, memory_order_release);
+    }
+    lock_give(&arena->lock);
+    return ticket;
+}
+
+static void give_back(Arena *arena, Mailbox *mailbox, LeaseState state, uint64_t last_used) {
+    atomic_store_explicit(&mailbox->tenancy, 0, memory_order_release);
+    lock_take(&arena->lock);
+    Lease *lease = lease_of(arena, mailbox);
+    lease->state = state;
+    lease->last_used = last_used;
+    arena->taken--;
+    lock_give(&arena->lock);
+}
+
+void arena_cancel(Arena *arena, Ticket ticket) {
+    if (ticket.line)
+        give_back(arena, mailbox_at(arena, ticket), LEASE_FREE, ticket.tenancy);
+}
+
+Channel *arena_connect(Arena *arena, const Ticket *tickets, int size, int rank) {
+    /* A tenancy is above every number that its mailbox has seen, so all start from the highest. */
+    uint64_t start = 0;
+    for (int peer = 0; peer < size; peer++)
+        start = GREATER(start, tickets[peer].tenancy);
+    Peer *peers = allocate((size_t)size + 1, sizeof(Peer) + sizeof(char *) + sizeof(size_t));
+    for (int peer = 0; peer < size; peer++)
+        peers[peer] = (Peer){mailbox_at(arena, tickets[peer]), tickets[peer].tenancy, .sent = start,
+                             .received = start};
+
+    Channel *channel = lease_of(arena, peers[rank].mailbox)->channel;
+    memset(channel, 0, offsetof(Channel, outboxes));
+    channel->rank = rank;
+    channel->size = size;
+    channel->call = start + 1;
+    channel->settled = start;
+    channel->peers = peers;
+    channel->own = peers[rank].mailbox;
+    channel->segment = arena->segment;
+    channel->geometry = arena->geometry;
+    channel->pair_stride = GREATER(LONG_QUEUE / size, 1);
+    channel->inputs = (const char **)(peers + size);
+    channel->offsets = (size_t *)(channel->inputs + size);
+    channel->arena = arena;
+    channel->lends = true;
+    atomic_store_explicit(&channel->own->done, start, memory_order_release);
+    return channel;
+}
+
+void arena_disconnect(Channel *channel) {
+    uint64_t last_used = channel->call;
+    for (const Peer *peer = channel->peers; peer < channel->peers + channel->size; peer++)
+        last_used = GREATER(last_used, GREATER(peer->sent, peer->received));
+    give_back(channel->arena, channel->own, LEASE_CLOSING, last_used);
+}
+
+static bool try_ring(RingState *ring, Channel *channel, Stream stream, bool may_evict) {
+    if (!lock_try(&ring->lock))
+        return false;
+    if (ring->channel && !(may_evict && ring_is_drained(ring))) {
+        lock_give(&ring->lock);
+        return false;
+    }
+    ring->channel = channel;
+    ring->stream = stream;
+    ring->count = 0;
+    return true;
+}
+
+static RingState *ring_create(const Arena *arena, int index) {
+    const Geometry *geometry = &arena->geometry;
+    char *base = arena->own + geometry->rank_bytes - (index + 1) * geometry->shared_ring_bytes;
+    if (!reserve(arena, base, geometry->shared_ring_bytes))
+        return NULL;
+    RingState *ring = allocate(1, sizeof *ring);
+    ring->base = base;
+    ring->bytes = geometry->shared_ring_bytes;
+    return ring;
+}
+
+/* A ring that nobody has, then a new one, and last one that another stream can spare. */
+RingState *arena_lock_ring(Arena *arena, Channel *channel, Stream stream) {
+    RingState *found = NULL;
+    lock_take(&arena->lock);
+    for (int turn = 0, count = arena->geometry.shared_rings; !found && turn < 2 * count; turn++) {
+        RingState **ring = &arena->rings[turn % count];
+        if (!*ring && turn < count && (turn == 0 || ring[-1]))
+            *ring = ring_create(arena, turn);
+        if (*ring && try_ring(*ring, channel, stream, turn >= count))
+            found = *ring;
+    }
+    lock_give(&arena->lock);
+    return found;
+}
+
+void arena_close(Arena *arena) {
+    for (Lease *lease = arena->leases; lease < arena->leases + MAX_MAILBOXES; lease++) {
+        if (!lease->channel)
+            continue;
+        recycle(arena, lease);
+        for (Stream stream = 0; stream < STREAM_COUNT; stream++)
+            free(lease->channel->outboxes[stream].own);
+        free(lease->channel);
+    }
+    for (int index = 0; index < MAX_SHARED_RINGS; index++)
+        free(arena->rings[index]);
+    *arena = (Arena){0};
 }

@@ -1,21 +1,47 @@
-/* A node's one segment of shared memory, which holds a few mailboxes for each rank. A mailbox takes
- * real memory only once it is used, and nothing is left behind however the job ends. */
+/* One rank's part of its node's segment: its mailboxes and its shared rings. Each takes real memory
+ * only once it is used. Nothing here waits for a peer. */
 #pragma once
 
-#include "shim/library.h"
-#include "shim/shm/mailbox.h"
+#include "shim/shm/channel.h"
 
-#include <stddef.h>
+typedef enum { LEASE_FREE, LEASE_TAKEN, LEASE_CLOSING } LeaseState;
 
-/* Collective over the ranks of a real node. Returns the size, which is 0 if any of them failed. */
-size_t arena_open(MPI_Comm machine, uint64_t limit);
-void arena_close(void);
+typedef struct {
+    LeaseState state;
+    Channel *channel;   /* NULL until the mailbox has its pages */
+    uint64_t last_used; /* the highest call or pair note that has passed through it */
+} Lease;
 
-/* The number of one of this rank's mailboxes, and the last round that it has seen; -1 if all are in
- * use or there is no memory. */
-int arena_take(uint64_t *round);
+typedef struct Arena {
+    char *segment;
+    int file; /* -1 if the memory needs no reserving */
+    Geometry geometry;
+    char *own;
+    Lock lock;
+    int taken;
+    Lease leases[MAX_MAILBOXES];
+    RingState *rings[MAX_SHARED_RINGS]; /* NULL until they have their pages */
+} Arena;
 
-Mailbox *arena_mailbox(int number);
+/* What a rank tells its peers about the mailbox that it has taken. */
+typedef struct {
+    uint64_t tenancy;
+    uint32_t line; /* of the segment, plus 1; 0 if it got none */
+} Ticket;
 
-/* The mailbox is used again once its `readers` have finished `round`. The arena frees the array. */
-void arena_give_back(Mailbox *mailbox, Mailbox **readers, int count, uint64_t round);
+/* `rank` counts within the segment. A zeroed arena has no mailboxes. */
+void arena_open(Arena *arena, char *segment, int file, const Geometry *geometry, int rank);
+void arena_close(Arena *arena);
+
+/* Takes a mailbox, unless `most` are in use. Give the ticket to arena_connect or arena_cancel. */
+Ticket arena_take(Arena *arena, int most);
+void arena_cancel(Arena *arena, Ticket ticket);
+
+/* `tickets` has all peers', of which number `rank` is this one's. */
+Channel *arena_connect(Arena *arena, const Ticket *tickets, int size, int rank);
+
+/* The mailbox is used again once all peers have disconnected too. */
+void arena_disconnect(Channel *channel);
+
+/* Gives a stream a ring that holds nothing unread, locked; NULL if there is none. */
+RingState *arena_lock_ring(Arena *arena, Channel *channel, Stream stream);

@@ -1,45 +1,80 @@
-/* One rank's shared memory for one communicator. Only its owner writes it.
+/* What lies in a node's shared memory. Each rank has a mailbox for each of its communicators, and a
+ * few long rings that they share. Only that rank writes them.
  *
- * The ranks of a node count rounds together. In a round, a rank may post one note, whose data is in
- * the note itself or in the ring; it may read any other's note; and then it says that it is done.
- * Rounds only ever grow, even when the mailbox passes to another communicator, so nothing is ever
- * cleared and no old note can be taken for a new one. */
+ * A writer announces each chunk of a message by a note, which holds the chunk if it is short and
+ * otherwise says where in a ring it is. The note's stamp names the call and the chunk, so a reader
+ * knows which note to watch and cannot mistake an old one for it. Readers publish how far they have
+ * come, and a writer looks at that only when it needs room. Call numbers only ever grow, even when
+ * a mailbox passes to another communicator, so nothing is ever cleared. */
 #pragma once
 
 #include <stdalign.h>
 #include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum {
     LINE_BYTES = 64,
     LINE_PAIR = 128, /* processors fetch cache lines in pairs */
-    NOTE_BYTES = 640,
-    NOTE_PAYLOAD_BYTES = NOTE_BYTES - 24,
-    NOTES = 128,
-    RING_BYTES = 512 << 10,
+    MAX_MAILBOXES = 128,
+    MAX_SHARED_RINGS = 6,
 };
 
+/* A mailbox has notes and a ring for each stream, so that no stream can hold up another. */
 typedef enum {
-    NOTE_MORE = 1,    /* another round of this call follows */
-    NOTE_LENT = 2,    /* in place of data there is its address: see loan.h */
-    NOTE_REFUSED = 4, /* the kernel would not read such an address */
-} NoteFlag;
+    STREAM_INPUT,   /* a broadcast, an allgather's block, or what goes up in a reduction */
+    STREAM_FOLDED,  /* results of this rank's folds */
+    STREAM_RELAYED, /* results on their way down */
+    STREAM_PAIR,    /* messages to one reader, numbered for each pair instead of by call */
+    STREAM_COUNT
+} Stream;
 
-/* The first bytes of the payload share a cache line with the word that announces them. */
+/* A message's first chunk has a note with room for a payload, and the later ones a bare note. */
+enum { LONG_QUEUE = 128, SHORT_QUEUE = 8, LATER_NOTES = 16 };
+
+/* How many calls a stream's writer can be ahead of its readers. */
+static inline unsigned stream_queue(Stream stream) {
+    return stream == STREAM_INPUT || stream == STREAM_PAIR ? LONG_QUEUE : SHORT_QUEUE;
+}
+
+/* The first bytes of the payload share a cache line with the stamp. */
 typedef struct {
-    _Atomic uint64_t round;
-    uint64_t bytes;         /* of the whole message, so that a reader can see a mismatch */
-    _Atomic uint32_t ready; /* chunks written so far */
-    uint16_t start;         /* of the data: 0 for the payload, else its line of the ring, from 1 */
-    uint16_t flags;
-    char payload[NOTE_PAYLOAD_BYTES];
+    _Atomic uint64_t call;  /* in STREAM_PAIR, the pair's count of notes */
+    _Atomic uint32_t chunk; /* in STREAM_PAIR, the reader */
+    uint32_t signature;     /* what kind of call wrote it */
+    uint64_t total;         /* bytes of the whole message */
+    uint32_t bytes;         /* of this chunk */
+    uint32_t line;          /* of the segment, where the chunk is; 0 for the payload */
+    char payload[];
 } Note;
 
+/* A rank reads a reduction's inputs and its results at different paces. */
+typedef enum { CURSOR_INPUTS, CURSOR_RESULTS, CURSOR_COUNT } Cursor;
+
 typedef struct {
-    char ring[RING_BYTES];
-    Note notes[NOTES];
-    /* Read only when a peer runs out of room, so the owner's stores to it stay cheap. */
-    alignas(LINE_PAIR) _Atomic uint64_t done;
-    _Atomic uint64_t chunks_read; /* in the round after `done` */
-    alignas(LINE_PAIR) int pid;
+    alignas(LINE_PAIR) _Atomic uint64_t done;   /* the last call that the owner has left */
+    _Atomic uint32_t chunks_read[CURSOR_COUNT]; /* in the call after that */
+
+    /* The rest of this header is read only by a peer that has waited long. */
+    alignas(LINE_PAIR) _Atomic uint64_t tenancy; /* changes when the communicator is freed */
+    _Atomic uint64_t stalled_epoch, stalled_kind;
+    _Atomic uint64_t failed_call;   /* the last that the owner left because lengths differed */
+    _Atomic uint64_t overflow_call; /* the last with a note that went as a message instead */
+    int pid;
+
+    /* By writer: twice the last pair note read, plus 1 if a single copy was refused. */
+    alignas(LINE_PAIR) _Atomic uint64_t pair_acks[];
 } Mailbox;
+
+/* The sizes of it all, which follow from the node's ranks and its allowance. */
+typedef struct {
+    uint32_t note_bytes;  /* with the payload */
+    uint32_t chunk_bytes; /* the most that a note announces, and the size of a stream's own ring */
+    uint32_t notes_at[STREAM_COUNT], ring_at[STREAM_COUNT]; /* within a mailbox */
+    int mailboxes, shared_rings;                            /* of each rank */
+    size_t mailbox_bytes, shared_ring_bytes, rank_bytes;
+} Geometry;
+
+/* The roomiest that gives each rank 65 mailboxes, or else as many of the tightest as fit. */
+Geometry geometry_choose(int ranks, uint64_t limit);

@@ -3,7 +3,8 @@
 # shellcheck source=tests/process/common.sh
 . "$TEST_SOURCE/tests/process/common.sh"
 
-nm -D --defined-only --format=just-symbols "$shim" | sort >"$scratch/symbols"
+nm -D --defined-only --format=just-symbols "$shim" | grep -vx __asan_default_options |
+    sort >"$scratch/symbols"
 expect_text '^MPI_Bcast$' "$scratch/symbols"
 ! grep -Ev '^P?MPI_' "$scratch/symbols" || fail "these are not MPI names"
 # Fortran bindings call the PMPI_ names.

@@ -54,6 +54,7 @@ expect_fallback
 fresh_shm size=8m
 sh -c "$fill"
 expect_fallback
+sh -c "$fill"
 launch 4 ./job
 expect_report 'calls(.strategy == "shm") == 0'
 

@@ -1,6 +1,6 @@
 /* What no collective on this machine can beat: the time for a cache line to pass from one core to
  * another, and the time to copy a message that this core or another has just written. */
-#include "tools/bench/limits/clock.h"
+#include "base/clock.h"
 #include "tools/bench/median.h"
 
 #include <pthread.h>

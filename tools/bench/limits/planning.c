@@ -1,8 +1,8 @@
 /* What one rank pays to plan a collective for a new root, on jobs too large to run. No MPI. */
+#include "base/clock.h"
 #include "base/memory.h"
 #include "policies/plan_cache.h"
 #include "policies/registry.h"
-#include "tools/bench/limits/clock.h"
 #include "tools/bench/median.h"
 
 #include <stdio.h>

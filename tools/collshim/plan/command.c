@@ -37,9 +37,7 @@ static Rules rules_from_words(const Arguments *arguments, unsigned collectives) 
 }
 
 static Choice choice_make(const Rules *rules, const Task *task, uint64_t bytes) {
-    Rules defaults = {0};
-    Problem problem;
-    rules_parse_file(&defaults, DEFAULT_RULES, "the built-in rules", &problem);
+    Rules defaults = rules_built_in(DEFAULT_RULES);
     Menu menu = menu_create(rules, &defaults, task->topology);
     const Choice *passed = NULL;
     unsigned obstacles = task->topology->nodes > 1 ? ONLY(OBSTACLE_SEVERAL_NODES) : 0;
@@ -69,7 +67,7 @@ static char *caption_create(const Strategy *strategy, const Task *task, const Pl
     Traffic traffic = traffic_count(topology, plans);
     size_t segments = plans->direct || task->collective == ALLTOALL
                           ? 1
-                          : pipeline_choose(task, plans, whole, whole).segments;
+                          : pipeline_choose(task, plans, &(Load){whole, whole, 1, 1}).segments;
     return format_string("%s of %s bytes by %s; ranks %d, nodes %d\n"
                          "lanes         %d\n"
                          "segments      %zu\n"

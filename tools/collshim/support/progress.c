@@ -9,12 +9,6 @@
 #include <time.h>
 #include <unistd.h>
 
-double clock_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 static Label time_left(const Progress *progress) {
     Label label = {""};
     long seconds = lround(ceil(fmax(0, progress->expected_end - clock_seconds())));

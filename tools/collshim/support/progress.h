@@ -1,13 +1,14 @@
 /* Tells the user how far a long command is: a bar on a terminal, plain lines in a log. */
 #pragma once
 
+#include "base/clock.h"
+
 typedef struct {
     double start, expected_end; /* on the clock below; expected_end is 0 while unknown */
     char activity[64];
 } Progress;
 
 /* Seconds on a monotonic clock. */
-double clock_seconds(void);
 
 /* Names what happens next. A log gets a line only when the activity differs from the last one.
  * `seconds_left` is NAN while unknown. */

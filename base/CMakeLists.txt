@@ -1,0 +1,1 @@
+add_library(base STATIC memory.c text.c)

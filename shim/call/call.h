@@ -1,0 +1,34 @@
+/* One collective call, as the program made it. */
+#pragma once
+
+#include "policies/collective.h"
+#include "shim/job/library.h"
+
+/* One direction's arguments. A v-form has arrays in place of `count`. */
+typedef struct {
+    const void *address;
+    MPI_Datatype type;
+    MPI_Count count;
+    const void *counts, *displacements;
+} Arguments;
+
+typedef struct Call {
+    Collective collective;
+    bool wide; /* the arrays hold MPI_Count and MPI_Aint, not int */
+    int root;
+    MPI_Op op;
+    MPI_Comm comm;
+    Arguments send, receive; /* a broadcast has its buffer in both */
+} Call;
+
+/* Hands the call to the library as it came. */
+int call_native_int(const Call *call);
+int call_native_wide(const Call *call);
+
+static inline int call_native(const Call *call) {
+#if MPI_VERSION >= 4
+    if (call->wide)
+        return call_native_wide(call);
+#endif
+    return call_native_int(call);
+}

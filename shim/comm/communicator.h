@@ -1,0 +1,55 @@
+/* The shim's state for one of the program's communicators. It lives in an attribute, and is used by
+ * one thread at a time, as MPI requires. */
+#pragma once
+
+#include "shim/comm/tags.h"
+#include "shim/comm/team.h"
+#include "shim/shm/channel.h"
+
+/* One group of a communicator; an intercommunicator has two. */
+typedef struct {
+    Team *team;         /* NULL if some member is outside the world */
+    unsigned obstacles; /* that hold for every call */
+    int *tag_bases;     /* by rank, once linked */
+    int *backlogs;      /* by rank: bytes sent that it may not have asked for yet */
+} Side;
+
+typedef struct Communicator {
+    /* MPI_COMM_NULL unless the handle cache may answer with this state. */
+    _Atomic(MPI_Comm) handle;
+    unsigned untouched; /* the collectives that go straight to the library */
+    unsigned shortcut;  /* those that go straight to shared memory */
+    atomic_bool busy;   /* a call is using it, so it outlasts its communicator */
+    bool surveyed;      /* its sides have been looked for */
+    bool linked;        /* see link.h */
+    bool inter;
+    bool joint; /* both groups share one channel, the group that is lower in the world first */
+    bool reduces_natively; /* as it did before it was linked, so that the bits stay the same */
+    bool has_attributes;   /* of the program's */
+    int rank, size;
+    unsigned meetings; /* calls in which all ranks met, while it lacked shared memory */
+    TagRange tags;     /* this rank's own */
+    Side local, remote;
+    Channel *channel; /* to the members on this node, or NULL */
+    struct Communicator *next;
+} Communicator;
+
+/* Whether an intercommunicator's own group is the one that starts lower in the world. */
+static inline bool communicator_is_lower(const Communicator *state) {
+    return state->local.team->members[0] < state->remote.team->members[0];
+}
+
+/* Turns a peer of the channel into a rank, and returns its side. */
+static inline const Side *communicator_locate_peer(const Communicator *state, int *peer) {
+    if (!state->joint) {
+        const Topology *topology = &state->local.team->topology;
+        *peer = topology->members[topology->first[topology->node_of[state->rank]] + *peer];
+        return &state->local;
+    }
+    bool is_lower = communicator_is_lower(state);
+    const Side *first = is_lower ? &state->local : &state->remote;
+    if (*peer < first->team->size)
+        return first;
+    *peer -= first->team->size;
+    return is_lower ? &state->remote : &state->local;
+}

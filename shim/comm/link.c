@@ -1,0 +1,192 @@
+#include "shim/comm/link.h"
+
+#include "base/memory.h"
+#include "shim/job/job.h"
+#include "shim/job/segment.h"
+
+/* The most shared memory that a rank reserves for communicators that may never be used. */
+enum { IDLE_MAILBOX_BYTES = 4 << 20 };
+
+/* What a rank tells the others. */
+typedef struct {
+    Ticket ticket;
+    TagRange tags;
+    int world_rank;
+} Introduction;
+
+static Side side_of(Team *team) {
+    Side side = {.team = team, .obstacles = job.obstacles};
+    if (!team)
+        side.obstacles |= ONLY(OBSTACLE_OUTSIDERS);
+    else if (team->topology.nodes > 1)
+        side.obstacles |= ONLY(OBSTACLE_SEVERAL_NODES);
+    return side;
+}
+
+void link_find_ways(Communicator *state) {
+    const Team *local = state->local.team, *remote = state->remote.team;
+    bool watched = job.options.report || job.options.verify;
+    unsigned native = local ? local->always_native : ALL_COLLECTIVES;
+    if (remote)
+        native = (native & remote->always_native) | (ALL_COLLECTIVES & ~ONLY(BCAST));
+    state->untouched = watched ? 0 : native;
+    /* The short way: the rules give shared memory for every size, and nothing about the
+     * communicator stands against it. A call then takes it if its types and operation are plain. */
+    bool is_clear = local && state->channel && !state->inter && !state->local.obstacles &&
+                    !job.options.verify && !state->channel->skipped_call;
+    state->shortcut = is_clear ? local->always_shm : 0;
+    if (state->reduces_natively)
+        state->shortcut &= ~ONLY(REDUCE);
+}
+
+static Team *team_of(MPI_Comm comm, int (*get_group)(MPI_Comm, MPI_Group *)) {
+    MPI_Group group;
+    get_group(comm, &group);
+    Team *team = team_acquire_group(group);
+    PMPI_Group_free(&group);
+    return team;
+}
+
+void link_survey(Communicator *state, MPI_Comm comm) {
+    Team *local = team_of(comm, PMPI_Comm_group);
+    Team *remote = state->inter ? team_of(comm, PMPI_Comm_remote_group) : NULL;
+    if (!local || (state->inter && !remote)) {
+        team_release(local);
+        team_release(remote);
+        local = remote = NULL;
+    }
+    state->local = side_of(local);
+    state->remote = side_of(remote);
+    state->surveyed = true;
+    link_find_ways(state);
+}
+
+static bool has_neighbours(const Topology *topology, int rank) {
+    return topology_node_size(topology, topology->node_of[rank]) > 1;
+}
+
+static void read_side(Side *side, const Introduction *members, int size) {
+    Team *team = side->team;
+    if (!team) {
+        int *world_ranks = allocate(size, sizeof *world_ranks);
+        for (int rank = 0; rank < size; rank++)
+            world_ranks[rank] = members[rank].world_rank;
+        team = team_acquire(world_ranks, size);
+    }
+    free(side->tag_bases);
+    *side = side_of(team);
+    side->tag_bases = allocate(2 * (size_t)size, sizeof(int));
+    side->backlogs = side->tag_bases + size;
+    for (int rank = 0; rank < size; rank++) {
+        side->tag_bases[rank] = members[rank].tags.base;
+        if (!members[rank].tags.base)
+            side->obstacles |= ONLY(OBSTACLE_NO_TAGS);
+        if (!members[rank].ticket.line && has_neighbours(&team->topology, rank))
+            side->obstacles |= ONLY(OBSTACLE_NO_SHARED_MEMORY);
+    }
+}
+
+/* `all` has room for `most` of the own group, and then as many of the other. An allgather brings
+ * the other group's only; so each group then sends back what it got. */
+static void introduce_across(MPI_Comm comm, const Introduction *own, Introduction *all, int most) {
+    int words = most * (int)(sizeof *own / sizeof(int));
+    library.Allgather(own, sizeof *own, MPI_BYTE, all + most, sizeof *own, MPI_BYTE, comm);
+    library.Allreduce(all + most, all, words, MPI_INT, MPI_BOR, comm);
+}
+
+/* The root's own group knows no size, so it can follow only if every size takes shared memory. */
+static bool could_be_joint(const Communicator *state) {
+    const Team *local = state->local.team, *remote = state->remote.team;
+    return state->inter && !job.options.verify &&
+           !(state->local.obstacles | state->remote.obstacles) &&
+           local->topology.node->id == remote->topology.node->id &&
+           collective_in(BCAST, local->always_shm & remote->always_shm);
+}
+
+/* NULL if one of them has no mailbox. */
+static Channel *connect(const Introduction *all, const int *chosen, int size, int own) {
+    Ticket *tickets = allocate(size, sizeof *tickets);
+    int rank = 0;
+    bool complete = true;
+    for (int i = 0; i < size; i++) {
+        tickets[i] = all[chosen[i]].ticket;
+        complete &= tickets[i].line != 0;
+        rank = chosen[i] == own ? i : rank;
+    }
+    Channel *channel = complete ? arena_connect(&arena, tickets, size, rank) : NULL;
+    free(tickets);
+    return channel;
+}
+
+static Channel *connect_both_groups(const Communicator *state, const Introduction *all, int most) {
+    int remote = state->remote.team->size, size = state->size + remote;
+    int *chosen = allocate(size, sizeof *chosen), first = communicator_is_lower(state) ? 0 : remote;
+    for (int i = 0; i < size; i++)
+        chosen[(first + i) % size] = i < state->size ? i : most + i - state->size;
+    Channel *channel = connect(all, chosen, size, state->rank);
+    free(chosen);
+    return channel;
+}
+
+static Channel *connect_neighbours(const Communicator *state, const Introduction *all) {
+    const Topology *topology = &state->local.team->topology;
+    int node = topology->node_of[state->rank];
+    if (!has_neighbours(topology, state->rank) ||
+        (state->local.obstacles & (ONLY(OBSTACLE_NO_SHARED_MEMORY) | ONLY(OBSTACLE_NO_TAGS))))
+        return NULL;
+    return connect(all, topology->members + topology->first[node],
+                   topology_node_size(topology, node), state->rank);
+}
+
+static int mailbox_allowance(bool in_use) {
+    if (in_use || job.named.count || !arena.geometry.mailboxes)
+        return MAX_MAILBOXES;
+    return (int)(IDLE_MAILBOX_BYTES / arena.geometry.mailbox_bytes);
+}
+
+void link_open(Communicator *state, MPI_Comm comm, bool in_use) {
+    assert(!state->channel);
+    Introduction own;
+    memset(&own, 0, sizeof own);
+    own.tags = state->tags.base ? state->tags : tags_take();
+    own.world_rank = job.rank;
+    own.ticket = arena_take(&arena, mailbox_allowance(in_use));
+    int remote_size = 0;
+    if (state->inter)
+        PMPI_Comm_remote_size(comm, &remote_size);
+    int most = GREATER(state->size, remote_size);
+    Introduction *all = allocate((size_t)most * (1 + state->inter), sizeof *all);
+    if (state->inter) {
+        introduce_across(comm, &own, all, most);
+        read_side(&state->remote, all + most, remote_size);
+    } else {
+        library.Allgather(&own, sizeof own, MPI_BYTE, all, sizeof own, MPI_BYTE, comm);
+    }
+    read_side(&state->local, all, state->size);
+    unsigned untagged = (state->local.obstacles | state->remote.obstacles) & ONLY(OBSTACLE_NO_TAGS);
+    state->local.obstacles |= untagged;
+    state->remote.obstacles |= untagged;
+    state->tags = own.tags;
+    for (int rank = 0; rank < state->size; rank++)
+        state->tags.calls = GREATER(state->tags.calls, all[rank].tags.calls);
+
+    state->channel = could_be_joint(state) ? connect_both_groups(state, all, most) : NULL;
+    state->joint = state->channel != NULL;
+    if (!state->channel)
+        state->channel = connect_neighbours(state, all);
+    if (!state->channel)
+        arena_cancel(&arena, own.ticket);
+    state->surveyed = state->linked = true;
+    link_find_ways(state);
+    free_large(all);
+}
+
+void link_close(Communicator *state) {
+    if (state->channel)
+        arena_disconnect(state->channel);
+    tags_return(state->tags);
+    free(state->local.tag_bases);
+    free(state->remote.tag_bases);
+    team_release(state->local.team);
+    team_release(state->remote.team);
+}

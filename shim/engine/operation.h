@@ -1,0 +1,55 @@
+/* One rerouted call in flight. It holds all its state and never waits: operation_advance does what
+ * can be done now. */
+#pragma once
+
+#include "shim/engine/planned.h"
+#include "shim/engine/transfers.h"
+#include "shim/engine/wait.h"
+
+typedef enum {
+    STAGE_CROSSING, /* a broadcast goes from one group of an intercommunicator to the other */
+    STAGE_NODE,
+    STAGE_PLAN,
+    STAGE_TRANSFERS,
+    STAGE_OVER,
+} Stage;
+
+/* It must not move between its start and its end. */
+typedef struct {
+    Communicator *state;
+    Operands operands;
+    const Choice *choice;
+    bool recorded; /* by the watchdog */
+    Stage stage;
+    const Plan *plan;
+    unsigned faults;
+    int error;
+    union {
+        NodeOperation node;
+        Planned planned;
+        struct {
+            Transfers transfers;
+            Lane crossing;
+            Step crossing_step;
+        };
+    };
+} Operation;
+
+/* Set the first four fields. For an intercommunicator, `root` is as the program gave it. */
+void operation_start(Operation *operation, int root);
+
+/* Returns whether it is over. Its `error` then holds an MPI code that no handler has seen. */
+bool operation_advance(Operation *operation);
+
+/* Whether advancing it makes the library progress. */
+bool operation_drives_library(const Operation *operation);
+
+/* When it has been stalled for some time. */
+void operation_attend(Operation *operation, const Waiter *waiter);
+
+/* Starts a whole collective in shared memory, with the choice's algorithm. */
+void operation_start_node(NodeOperation *node, const Communicator *state, const Choice *choice,
+                          Operands *operands);
+
+/* The MPI code for some Faults. */
+int faults_to_error(unsigned faults);

@@ -1,0 +1,36 @@
+/* The one place where the shim waits. */
+#pragma once
+
+#include "shim/comm/communicator.h"
+#include "shim/job/progress.h"
+
+/* Starts zeroed. */
+typedef struct {
+    unsigned pauses;
+    double since, waited; /* seconds */
+    double attended;      /* how long it had waited when it last said to attend */
+} Waiter;
+
+/* Spins briefly or gives the processor up, and keeps the library moving unless the operation does
+ * that itself. Now and then it returns true: the caller should attend to its stalled operation. */
+bool waiter_pause(Waiter *waiter, bool drives_library);
+
+/* Whether a multiple of `period` seconds has passed since the last time to attend. */
+static inline bool waiter_has_passed(const Waiter *waiter, double period) {
+    return (long)(waiter->waited / period) > (long)(waiter->attended / period);
+}
+
+/* Attends to an operation on the communicator's channel: see stall.h. Returns a Fault or 0. */
+unsigned waiter_attend_channel(const Waiter *waiter, Communicator *state);
+
+/* Evaluates `advance` until it is true. The other two may use `waiter`. */
+#define WAIT_UNTIL(advance, drives_library, attend) \
+    for (Waiter waiter = {0};;) {                   \
+        bool is_over = (advance);                   \
+        if (!waiter.pauses)                         \
+            progress_if_due();                      \
+        if (is_over)                                \
+            break;                                  \
+        if (waiter_pause(&waiter, drives_library))  \
+            (attend);                               \
+    }

@@ -1,0 +1,176 @@
+#include "shim/route/dispatch.h"
+
+#include "base/hash.h"
+#include "shim/comm/link.h"
+#include "shim/comm/states.h"
+#include "shim/engine/operation.h"
+#include "shim/engine/watchdog.h"
+#include "shim/report/tally.h"
+#include "shim/route/agreement.h"
+#include "shim/route/choose.h"
+#include "shim/route/verify.h"
+
+/* Where no size is common to all ranks, the mean of this rank's blocks. */
+static size_t reported_bytes(const Operands *operands) {
+    if (!job.options.report || !collective_has(operands->collective, LOCAL_SIZES))
+        return operands->bytes;
+    Blocks own = operands->send.number ? operands->send : operands->receive;
+    return blocks_total_bytes(&own) / own.number;
+}
+
+/* Gives an error to the communicator's handler, unless that is gone, and returns it. */
+OUT_OF_LINE static int raise_error(const Communicator *state, MPI_Comm comm, int error) {
+    if (state_find(comm) == state)
+        PMPI_Comm_call_errhandler(comm, error);
+    return error;
+}
+
+static void set_busy(Communicator *state, bool busy) {
+    atomic_store_explicit(&state->busy, busy, memory_order_release);
+}
+
+int dispatch_shortcut(Communicator *state, const Call *call) {
+    uint64_t start = tally_begin();
+    Operands operands;
+    if (!operands_read(&operands, call, state->rank, state->size, true))
+        return DISPATCH_DECLINED;
+    int error = MPI_SUCCESS;
+    set_busy(state, true);
+    if (!operands_are_empty(&operands)) {
+        const Choice *passed = NULL;
+        NodeOperation node;
+        operation_start_node(
+            &node, state,
+            menu_choose(&state->local.team->menu, call->collective, operands.bytes, 0, &passed),
+            &operands);
+        WAIT_UNTIL(node_advance(&node), false, node.faults |= waiter_attend_channel(&waiter, state))
+        operands_finish(&operands);
+        error = node.faults ? faults_to_error(node.faults) : MPI_SUCCESS;
+    }
+    if (start)
+        tally_collective(state, call->collective, 0,
+                         &(Outcome){.strategy = STRATEGY_SHM, .bytes = reported_bytes(&operands)},
+                         start);
+    if (error != MPI_SUCCESS)
+        raise_error(state, call->comm, error);
+    set_busy(state, false);
+    return error;
+}
+
+/* An intercommunicator's broadcast is read as one from rank 0 to rank 1, and its other collectives
+ * are left to the library. */
+static bool read_between_groups(Operands *operands, const Call *call) {
+    int remote_size;
+    PMPI_Comm_remote_size(call->comm, &remote_size);
+    Call plain = *call;
+    plain.root = 0;
+    if (call->root == MPI_PROC_NULL)
+        plain.receive = (Arguments){.type = MPI_BYTE};
+    else if (call->root != MPI_ROOT && (call->root < 0 || call->root >= remote_size))
+        plain.root = -1;
+    return operands_read(operands, &plain, call->root != MPI_ROOT, 2, false);
+}
+
+static uint32_t signature_of_call(const Call *call) {
+    return signature_of(call->collective,
+                        collective_in(call->collective, ROOTED) ? call->root : EVERYONE);
+}
+
+static bool seems_empty(const Communicator *state, const Call *call) {
+    bool is_root = state->rank == call->root;
+    bool counts_input = collective_has(call->collective, is_root ? FROM_ROOT : TO_ROOT);
+    return !collective_has(call->collective, VARIED) &&
+           (counts_input ? call->send.count : call->receive.count) == 0;
+}
+
+/* If only this rank's arguments are bad, the others go ahead without it, as in the library. */
+static void skip_in_shared_memory(Communicator *state, const Call *call) {
+    if (!state->channel || state->inter || state->local.obstacles ||
+        state->local.team->menu.choices[call->collective]->strategy != STRATEGY_SHM ||
+        collective_has(call->collective, LOCAL_SIZES) || seems_empty(state, call))
+        return;
+    channel_skip(state->channel, signature_of_call(call));
+    link_find_ways(state);
+}
+
+static void run(Operation *operation, const Call *call) {
+    Communicator *state = operation->state;
+    bool follows_skip = state->channel && state->channel->skipped_call;
+    if (follows_skip)
+        channel_notice_retry(state->channel, signature_of_call(call));
+    operation_start(operation, call->root);
+    WAIT_UNTIL(operation_advance(operation), operation_drives_library(operation),
+               operation_attend(operation, &waiter))
+    if (!follows_skip || operands_are_empty(&operation->operands))
+        return;
+    if (channel_retry_is_ambiguous(state->channel))
+        watchdog_fail_retry(call->collective);
+    state->channel->skipped_call = 0;
+    state->channel->may_be_retry = false;
+    link_find_ways(state);
+}
+
+/* Across nodes, the watchdog must know how each rank went about each call. */
+static bool record(Communicator *state, const Operands *operands, const Choice *choice) {
+    if (!state->linked || state->inter || state->local.team->topology.nodes == 1 ||
+        operands_are_empty(operands) || collective_has(operands->collective, LOCAL_SIZES))
+        return false;
+    const Choice *first = state->local.team->menu.choices[operands->collective];
+    watchdog_record(state,
+                    hash_add(signature_of(operands->collective, operands->root), choice - first));
+    return true;
+}
+
+static int route(Operation *operation, const Call *call, bool good, Outcome *outcome) {
+    Communicator *state = operation->state;
+    Operands *operands = &operation->operands;
+    if (!state->surveyed)
+        link_survey(state, call->comm);
+    if (job.options.verify && !state->inter)
+        agreement_check(state, call, good ? operands : NULL);
+    const Choice *choice = operation->choice = choose(state, call, good ? operands : NULL, outcome);
+    if (!good) {
+        skip_in_shared_memory(state, call);
+        return call_native(call);
+    }
+    outcome->bytes = reported_bytes(operands);
+    operation->recorded = record(state, operands, choice);
+    bool stands_by = state->inter && call->root == MPI_PROC_NULL;
+    if (stands_by ? !state->linked : choice->strategy == STRATEGY_NATIVE)
+        return call_native(call);
+    Blocks result = operands->receive;
+    if (collective_in(call->collective, REDUCE_SCATTERS))
+        result.base = (char *)call->receive.address;
+    Expectation *expected = job.options.verify ? verify_begin(state, call, operands) : NULL;
+    run(operation, call);
+    if (expected)
+        verify_end(expected, &result, choice, operation->error);
+    return operation->error == MPI_SUCCESS ? MPI_SUCCESS
+                                           : raise_error(state, call->comm, operation->error);
+}
+
+OUT_OF_LINE int dispatch(Communicator *state, const Call *call) {
+    if (!state)
+        state = state_find(call->comm);
+    uint64_t start = tally_begin();
+    Outcome outcome = {.strategy = STRATEGY_NATIVE};
+    int result;
+    if (state)
+        set_busy(state, true);
+    if (!state || (state->inter && call->collective != BCAST)) {
+        result = call_native(call);
+    } else {
+        Operation operation;
+        operation.state = state;
+        bool good = state->inter
+                        ? read_between_groups(&operation.operands, call)
+                        : operands_read(&operation.operands, call, state->rank, state->size, false);
+        result = route(&operation, call, good, &outcome);
+        operands_release(&operation.operands);
+    }
+    if (start)
+        tally_collective(state, call->collective, call->root, &outcome, start);
+    if (state)
+        set_busy(state, false);
+    return result;
+}

@@ -1,0 +1,87 @@
+#include "shim/shm/outbox.h"
+
+#include "base/memory.h"
+#include "shim/shm/arena.h"
+#include "shim/shm/stall.h"
+
+#include <stdlib.h>
+
+/* The stream's shared ring, locked; NULL if it has none. It looks for one once in a call. */
+static RingState *lock_shared_ring(Channel *channel, Stream stream) {
+    Outbox *outbox = &channel->outboxes[stream];
+    if (outbox->shared) {
+        lock_take(&outbox->shared->lock);
+        if (outbox->shared->channel == channel && outbox->shared->stream == stream)
+            return outbox->shared;
+        lock_give(&outbox->shared->lock);
+    } else if (outbox->asked_in == channel->call && channel->numbered) {
+        return NULL;
+    }
+    outbox->asked_in = channel->call;
+    outbox->shared = arena_lock_ring(channel->arena, channel, stream);
+    return outbox->shared;
+}
+
+/* The stream's own ring holds one chunk at least, so no communicator depends on another. */
+static char *claim(Channel *channel, Stream stream, const Posting *posting, size_t bytes) {
+    Outbox *outbox = &channel->outboxes[stream];
+    RingState *shared = lock_shared_ring(channel, stream);
+    if (shared) {
+        char *data = ring_claim(shared, channel, stream, posting, bytes);
+        lock_give(&shared->lock);
+        return data;
+    }
+    if (!outbox->own) {
+        outbox->own = allocate(1, sizeof(RingState));
+        outbox->own->base = (char *)channel->own + channel->geometry.ring_at[stream];
+        outbox->own->bytes = channel->geometry.chunk_bytes;
+    }
+    return ring_claim(outbox->own, channel, stream, posting, bytes);
+}
+
+static Draft draft_overflow(Channel *channel, Stream stream, size_t bytes, size_t total) {
+    size_t cost = bytes + OVERFLOW_ENVELOPE_BYTES;
+    if (bytes != total || bytes > OVERFLOW_MAX_BYTES || cost > channel->overflow_credit)
+        return (Draft){0};
+    channel->overflow_credit -= cost;
+    Overflow *overflow = overflow_create(bytes);
+    overflow->stream = stream;
+    Note *note = (Note *)overflow->note;
+    return (Draft){note, note->payload};
+}
+
+OUT_OF_LINE Draft outbox_make_room(Channel *channel, Stream stream, unsigned slot, Posting posting,
+                                   size_t bytes, size_t total) {
+    Note *note = note_at(channel, channel->own, stream, slot);
+    char *data = NULL;
+    if (posting_is_read(channel, stream, &channel->outboxes[stream].notes[slot]))
+        data = bytes <= slot_payload_bytes(channel, stream, slot)
+                   ? note->payload
+                   : claim(channel, stream, &posting, bytes);
+    if (!data)
+        return draft_overflow(channel, stream, bytes, total);
+    outbox_occupy(channel, stream, slot, posting);
+    channel->overflow_credit = channel->overflow_total = 0;
+    return (Draft){note, data};
+}
+
+OUT_OF_LINE void outbox_send_overflow(Channel *channel, Note *note, Readers readers) {
+    Overflow *overflow = (Overflow *)((char *)note - offsetof(Overflow, note));
+    atomic_store(&channel->own->overflow_call, channel->call);
+    for (int i = 0; i < reader_count(channel, readers); i++)
+        channel->send_overflow(channel->context, reader_at(channel, readers, i), overflow,
+                               overflow_bytes(note->bytes));
+    free(overflow);
+}
+
+/* Small stores must each win their line back from its last reader. A long memcpy replaces whole
+ * lines without asking, which is up to three times as fast; so pieces are put together first. */
+OUT_OF_LINE void outbox_fill_packing(char *data, const Buffer *source, size_t offset,
+                                     size_t bytes) {
+    char batch[8 << 10];
+    for (size_t done = 0; done < bytes; done += sizeof batch) {
+        size_t length = LESSER(sizeof batch, bytes - done);
+        buffer_read(source, offset + done, length, batch);
+        memcpy(data + done, batch, length);
+    }
+}

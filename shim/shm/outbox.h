@@ -1,0 +1,100 @@
+/* The writer's side of a channel: reserve room for a chunk, fill it, and post it. */
+#pragma once
+
+#include "shim/data/buffer.h"
+#include "shim/shm/ring.h"
+
+typedef struct {
+    Note *note; /* NULL if there is no room yet */
+    char *data;
+} Draft;
+
+Draft outbox_make_room(Channel *channel, Stream stream, unsigned slot, Posting posting,
+                       size_t bytes, size_t total);
+void outbox_send_overflow(Channel *channel, Note *note, Readers readers);
+void outbox_fill_packing(char *data, const Buffer *source, size_t offset, size_t bytes);
+
+/* A first note may be read again until its call ends. */
+static inline void outbox_occupy(Channel *channel, Stream stream, unsigned slot, Posting posting) {
+    if (stream != STREAM_PAIR && slot < stream_queue(stream))
+        posting.mark = UINT64_MAX;
+    channel->outboxes[stream].notes[slot] = posting;
+}
+
+static inline Draft outbox_reserve_slot(Channel *channel, Stream stream, unsigned slot,
+                                        Posting posting, size_t bytes, size_t total) {
+    assert(bytes <= channel->geometry.chunk_bytes);
+    if (channel->outboxes[stream].notes[slot].call > channel->settled ||
+        bytes > slot_payload_bytes(channel, stream, slot))
+        return outbox_make_room(channel, stream, slot, posting, bytes, total);
+    outbox_occupy(channel, stream, slot, posting);
+    Note *note = note_at(channel, channel->own, stream, slot);
+    return (Draft){note, note->payload};
+}
+
+static inline Draft outbox_reserve(Channel *channel, Stream stream, uint32_t chunk, Readers readers,
+                                   size_t bytes, size_t total) {
+    return outbox_reserve_slot(channel, stream, slot_of(stream, channel->call, chunk),
+                               (Posting){readers, channel->call, chunk + 1}, bytes, total);
+}
+
+static inline Draft outbox_reserve_pair(Channel *channel, int reader, size_t bytes, size_t total) {
+    uint64_t number = channel->peers[reader].sent + 1;
+    return outbox_reserve_slot(channel, STREAM_PAIR, pair_slot(channel, reader, number),
+                               (Posting){{.number = reader}, channel->call, number}, bytes, total);
+}
+
+static inline void outbox_fill(Draft draft, const Buffer *source, size_t offset, size_t bytes) {
+    if (source->map)
+        outbox_fill_packing(draft.data, source, offset, bytes);
+    else
+        buffer_read(source, offset, bytes, draft.data);
+}
+
+static inline void outbox_stamp(Channel *channel, Draft draft, Readers readers, uint64_t call,
+                                uint32_t chunk, uint32_t signature, size_t bytes, size_t total) {
+    Note *note = draft.note;
+    note->signature = signature;
+    note->total = total;
+    note->bytes = bytes;
+    note->line = draft.data == note->payload ? 0 : (draft.data - channel->segment) / LINE_BYTES;
+    atomic_store_explicit(&note->chunk, chunk, memory_order_release);
+    atomic_store_explicit(&note->call, call, memory_order_release);
+    if ((uintptr_t)note - (uintptr_t)channel->own >= channel->geometry.mailbox_bytes)
+        outbox_send_overflow(channel, note, readers);
+}
+
+static inline void outbox_post(Channel *channel, Draft draft, uint32_t chunk, Readers readers,
+                               size_t bytes, size_t total) {
+    outbox_stamp(channel, draft, readers, channel->call, chunk, channel->signature, bytes, total);
+}
+
+static inline void outbox_post_pair(Channel *channel, Draft draft, int reader, size_t bytes,
+                                    size_t total) {
+    outbox_stamp(channel, draft, (Readers){.number = reader}, ++channel->peers[reader].sent, reader,
+                 pair_signature(channel), bytes, total);
+}
+
+/* Reserves, fills and posts one chunk of a message of `total` bytes. False if there is no room. */
+static inline bool outbox_put(Channel *channel, Stream stream, uint32_t chunk, Readers readers,
+                              const Buffer *source, size_t offset, size_t bytes, size_t total) {
+    Draft draft = outbox_reserve(channel, stream, chunk, readers, bytes, total);
+    if (!draft.note)
+        return false;
+    outbox_fill(draft, source, offset, bytes);
+    outbox_post(channel, draft, chunk, readers, bytes, total);
+    return true;
+}
+
+static inline bool outbox_put_part(Channel *channel, uint32_t chunk, Readers readers,
+                                   const Buffer *source, Cut cut) {
+    return outbox_put(channel, STREAM_INPUT, chunk, readers, source, cut_offset(cut, chunk),
+                      cut_bytes(cut, chunk), cut.bytes);
+}
+
+/* Posts a chunk of another's note again. */
+static inline bool outbox_relay(Channel *channel, Stream stream, uint32_t chunk, Readers readers,
+                                const Note *note) {
+    Buffer data = buffer_plain(note_data(channel, note), note->bytes);
+    return outbox_put(channel, stream, chunk, readers, &data, 0, data.bytes, note->total);
+}

@@ -1,0 +1,29 @@
+/* One collective among the peers of a channel, as its algorithms see it. */
+#pragma once
+
+#include "policies/strategy.h"
+#include "shim/data/blocks.h"
+#include "shim/data/reducer.h"
+#include "shim/shm/outbox.h"
+#include "shim/shm/roles.h"
+
+/* What went wrong with lengths. */
+typedef enum {
+    FAULT_TRUNCATED = 1, /* a message was longer than its buffer, or lengths had to be equal */
+    FAULT_SHORT = 2,     /* a broadcast was shorter than this rank expected */
+    FAULT_ABANDONED = 4, /* the call cannot be finished */
+} Fault;
+
+/* What it points to must last until the operation ends. */
+typedef struct {
+    Collective collective;
+    int root;      /* a peer, or EVERYONE */
+    bool in_place; /* of an alltoall: a peer's block replaces the one for that peer */
+    const Blocks *send, *receive;
+    Reducer *reducer;
+    /* A reduce-scatter's result is the stretch of the whole that the channel's `offsets` give. */
+    const Roles *roles;
+    ShmAlgorithm algorithm;
+    size_t chunk_bytes; /* 0 leaves it to the algorithm */
+    uint32_t salt;      /* anything else that the peers must agree on */
+} NodeTask;

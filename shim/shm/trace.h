@@ -1,0 +1,16 @@
+/* Where a build with COLLSHIM_TRACE counts what each rank touches of the others' memory. */
+#pragma once
+
+#include <stddef.h>
+
+#ifdef COLLSHIM_TRACE
+struct Channel;
+/* `flag` is one of the peer's streams, or STREAM_COUNT for its progress as a reader. */
+void trace_poll(const struct Channel *channel, int peer, int flag);
+void trace_read(const struct Channel *channel, int peer, size_t bytes);
+#define TRACE_POLL(...) trace_poll(__VA_ARGS__)
+#define TRACE_READ(...) trace_read(__VA_ARGS__)
+#else
+#define TRACE_POLL(...) ((void)0)
+#define TRACE_READ(...) ((void)0)
+#endif
