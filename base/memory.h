@@ -11,6 +11,10 @@
 /* Keeps a long or rare job out of the entry points, into which all else on their way is inlined. */
 #define OUT_OF_LINE __attribute__((noinline))
 
+/* For the few branches on the way of a short message. */
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
 /* A zeroed array; never NULL, even for no items. */
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 

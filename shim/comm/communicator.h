@@ -18,10 +18,13 @@ typedef struct Communicator {
     /* MPI_COMM_NULL unless the handle cache may answer with this state. */
     _Atomic(MPI_Comm) handle;
     unsigned untouched; /* the collectives that go straight to the library */
-    unsigned shortcut;  /* those that go straight to shared memory */
-    atomic_bool busy;   /* a call is using it, so it outlasts its communicator */
-    bool surveyed;      /* its sides have been looked for */
-    bool linked;        /* see link.h */
+    /* The longest message of each that may take the short way, and this rank's part in its folds.
+     */
+    uint16_t short_bytes[COLLECTIVE_COUNT];
+    const Role *short_role;
+    atomic_bool busy; /* a call is using it, so it outlasts its communicator */
+    bool surveyed;    /* its sides have been looked for */
+    bool linked;      /* see link.h */
     bool inter;
     bool joint; /* both groups share one channel, the group that is lower in the world first */
     bool reduces_natively; /* as it did before it was linked, so that the bits stay the same */
@@ -33,6 +36,10 @@ typedef struct Communicator {
     Channel *channel; /* to the members on this node, or NULL */
     struct Communicator *next;
 } Communicator;
+
+static inline void communicator_set_busy(Communicator *state, bool busy) {
+    atomic_store_explicit(&state->busy, busy, memory_order_release);
+}
 
 /* Whether an intercommunicator's own group is the one that starts lower in the world. */
 static inline bool communicator_is_lower(const Communicator *state) {

@@ -30,13 +30,15 @@ void link_find_ways(Communicator *state) {
     if (remote)
         native = (native & remote->always_native) | (ALL_COLLECTIVES & ~ONLY(BCAST));
     state->untouched = watched ? 0 : native;
-    /* The short way: the rules give shared memory for every size, and nothing about the
-     * communicator stands against it. A call then takes it if its types and operation are plain. */
     bool is_clear = local && state->channel && !state->inter && !state->local.obstacles &&
                     !job.options.verify && !state->channel->skipped_call;
-    state->shortcut = is_clear ? local->always_shm : 0;
+    memset(state->short_bytes, 0, sizeof state->short_bytes);
+    if (!is_clear)
+        return;
+    memcpy(state->short_bytes, local->short_bytes, sizeof state->short_bytes);
+    state->short_role = job.options.reproducible ? &local->by_rank.flat : &local->by_location.flat;
     if (state->reduces_natively)
-        state->shortcut &= ~ONLY(REDUCE);
+        state->short_bytes[REDUCE] = 0;
 }
 
 static Team *team_of(MPI_Comm comm, int (*get_group)(MPI_Comm, MPI_Group *)) {

@@ -16,7 +16,7 @@ void link_survey(Communicator *state, MPI_Comm comm);
  * shared memory may link again. */
 void link_open(Communicator *state, MPI_Comm comm, bool in_use);
 
-/* Works out `untouched` and `shortcut` from the rest of the state. */
+/* Works out `untouched` and `short_bytes` from the rest of the state. */
 void link_find_ways(Communicator *state);
 
 /* Gives back all that the state holds. It is local, and waits for no one. */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "shim/job/job.h"
+#include "shim/shm/brief.h"
 
 #include <utlist.h>
 
@@ -26,6 +27,16 @@ static int *world_ranks(MPI_Group group, int size) {
         }
     }
     return members;
+}
+
+static uint16_t find_short_bytes(const Team *team, Collective collective) {
+    ShmAlgorithm algorithm = collective_in(collective, PERSONALIZED) ? SHM_PAIRS : SHM_FLAT;
+    if (collective_has(collective, REDUCES) && team->size > GROUP_MAX_SUBGROUPS)
+        return 0;
+    const Choice *choice = team->menu.choices[collective];
+    bool fits = choice->strategy == STRATEGY_SHM && choice->bytes.low == 0 &&
+                choice->parameters.algorithm == (int)algorithm && !choice->parameters.chunk;
+    return fits ? LESSER(choice->bytes.high, BRIEF_MAX_BYTES) : 0;
 }
 
 static void join_node(Team *team) {
@@ -56,6 +67,8 @@ static Team *team_create(int *members, int size) {
     unsigned in_reductions = job.options.reproducible ? ONLY(OBSTACLE_REPRODUCIBLE) : 0;
     team->always_native = menu_always(&team->menu, STRATEGY_NATIVE, job.obstacles, in_reductions);
     team->always_shm = menu_always(&team->menu, STRATEGY_SHM, job.obstacles, 0);
+    for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
+        team->short_bytes[collective] = find_short_bytes(team, collective);
     if (team->rank >= 0)
         join_node(team);
     pthread_mutex_init(&team->plans_lock, NULL);

@@ -17,7 +17,8 @@ typedef struct Team {
     Topology topology;
     int largest_node; /* in ranks */
     Menu menu;
-    unsigned always_native, always_shm; /* sets of collectives, under the job's obstacles */
+    uint16_t short_bytes[COLLECTIVE_COUNT]; /* up to which the rules give what brief.h does */
+    unsigned always_native, always_shm;     /* sets of collectives, under the job's obstacles */
 
     /* Among the members on this rank's node, if there are others. */
     Roles by_location, by_rank;

@@ -13,3 +13,13 @@ static inline void copy_bytes(void *to, const void *from, size_t bytes) {
     else
         memcpy(to, from, bytes);
 }
+
+/* Asks for a cache line that is about to be written. Processors without it take it for no
+ * operation. */
+static inline void prefetch_to_write(const void *address) {
+#if defined(__x86_64__)
+    __asm__("prefetchw %a0" : : "p"(address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}

@@ -6,7 +6,7 @@
 #include <stdalign.h>
 
 /* The stack's tiles, which stay in the first-level cache. */
-enum { TILES_BYTES = 8 << 10 };
+enum { TILES_BYTES = 6 << 10 };
 
 /* Operand i of the stack lives in tile i once it is a result. The last fold alone writes `out`. */
 static void fold_tile(Kernel *kernel, const Fold *fold, size_t offset, size_t bytes, char *tiles,

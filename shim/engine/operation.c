@@ -1,20 +1,22 @@
 #include "shim/engine/operation.h"
 
 #include "base/hash.h"
+#include "base/memory.h"
 #include "policies/entry.h"
 #include "shim/call/leniency.h"
 #include "shim/engine/watchdog.h"
 #include "shim/job/job.h"
+#include "shim/shm/single_copy.h"
 
 static const double WATCHDOG_SECONDS = 1;
 
-int faults_to_error(unsigned faults) {
+static int faults_to_error(unsigned faults) {
     if (faults & FAULT_TRUNCATED)
         return MPI_ERR_TRUNCATE;
     return faults && library_refuses_short_broadcasts() ? MPI_ERR_OTHER : MPI_SUCCESS;
 }
 
-void operation_start_node(NodeOperation *node, const Communicator *state, const Choice *choice,
+static void start_in_node(NodeOperation *node, const Communicator *state, const Choice *choice,
                           Operands *operands) {
     Collective collective = operands->collective;
     const Team *team = state->local.team;
@@ -64,7 +66,7 @@ static Stage start_in_group(Operation *operation) {
     const Communicator *state = operation->state;
     const Choice *choice = operation->choice;
     if (choice->strategy == STRATEGY_SHM) {
-        operation_start_node(&operation->node, state, choice, &operation->operands);
+        start_in_node(&operation->node, state, choice, &operation->operands);
         return STAGE_NODE;
     }
     operation->plan = planned_find(state, choice, &operation->operands);

@@ -46,10 +46,3 @@ bool operation_drives_library(const Operation *operation);
 
 /* When it has been stalled for some time. */
 void operation_attend(Operation *operation, const Waiter *waiter);
-
-/* Starts a whole collective in shared memory, with the choice's algorithm. */
-void operation_start_node(NodeOperation *node, const Communicator *state, const Choice *choice,
-                          Operands *operands);
-
-/* The MPI code for some Faults. */
-int faults_to_error(unsigned faults);

@@ -1,6 +1,7 @@
 #include "shim/engine/planned.h"
 
 #include "base/hash.h"
+#include "base/memory.h"
 #include "policies/schedule.h"
 
 #include <stdlib.h>

@@ -1,5 +1,7 @@
 #include "shim/engine/stages.h"
 
+#include "base/memory.h"
+
 static bool leads(const Staging *staging) {
     return !staging->channel || staging->channel->rank == staging->leader;
 }

@@ -1,5 +1,6 @@
 #include "shim/engine/wait.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "shim/engine/watchdog.h"
 #include "shim/job/job.h"
@@ -37,9 +38,9 @@ static bool is_time_to_attend(Waiter *waiter) {
     return true;
 }
 
-OUT_OF_LINE bool waiter_pause(Waiter *waiter, bool drives_library) {
+OUT_OF_LINE bool waiter_pause_long(Waiter *waiter, bool drives_library) {
     bool yields = job.oversubscribed || waiter->waited > SPIN_SECONDS;
-    bool looks_up = ++waiter->pauses % (yields ? YIELDS_PER_PROGRESS : SPINS_PER_PROGRESS) == 0;
+    bool looks_up = waiter->pauses % (yields ? YIELDS_PER_PROGRESS : SPINS_PER_PROGRESS) == 0;
     if (looks_up && !drives_library)
         progress_make();
     if (yields && !(drives_library && job.library_yields))

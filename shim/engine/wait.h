@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shim/comm/communicator.h"
+#include "shim/job/job.h"
 #include "shim/job/progress.h"
 
 /* Starts zeroed. */
@@ -13,7 +14,16 @@ typedef struct {
 
 /* Spins briefly or gives the processor up, and keeps the library moving unless the operation does
  * that itself. Now and then it returns true: the caller should attend to its stalled operation. */
-bool waiter_pause(Waiter *waiter, bool drives_library);
+bool waiter_pause_long(Waiter *waiter, bool drives_library);
+
+/* A pause instruction takes half as long as a cache line from a near core, so the first few looks
+ * go without. */
+static inline bool waiter_pause(Waiter *waiter, bool drives_library) {
+    enum { EAGER_LOOKS = 32 };
+    if (LIKELY(++waiter->pauses < EAGER_LOOKS && !job.oversubscribed))
+        return false;
+    return waiter_pause_long(waiter, drives_library);
+}
 
 /* Whether a multiple of `period` seconds has passed since the last time to attend. */
 static inline bool waiter_has_passed(const Waiter *waiter, double period) {

@@ -4,22 +4,20 @@
 #include "shim/comm/states.h"
 #include "shim/entry/entry.h"
 #include "shim/route/dispatch.h"
+#include "shim/route/shortcut.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments bring their own. */
-#define COLLECTIVE_ENTRY(name, which, parameters, arguments, ...)                         \
-    __attribute__((flatten, hot, noinline)) static int reroute_##name parameters {        \
-        Communicator *state = state_cached(comm);                                         \
-        int result = DISPATCH_DECLINED;                                                   \
-        if (state && collective_in(which, state->shortcut))                               \
-            result = dispatch_shortcut(state, &(Call){which, .comm = comm, __VA_ARGS__}); \
-        if (result == DISPATCH_DECLINED)                                                  \
-            result = dispatch(state, &(Call){which, .comm = comm, __VA_ARGS__});          \
-        return result;                                                                    \
-    }                                                                                     \
-    ENTRY(name, parameters, arguments) {                                                  \
-        const Communicator *state = state_cached(comm);                                   \
-        bool untouched = state && collective_in(which, state->untouched);                 \
-        return untouched ? library.name arguments : reroute_##name arguments;             \
+#define COLLECTIVE_ENTRY(name, which, parameters, arguments, ...)                             \
+    __attribute__((flatten, hot, noinline)) static int reroute_##name parameters {            \
+        Communicator *state = state_cached(comm);                                             \
+        if (LIKELY(state && shortcut_take(state, &(Call){which, .comm = comm, __VA_ARGS__}))) \
+            return MPI_SUCCESS;                                                               \
+        return dispatch(state, &(Call){which, .comm = comm, __VA_ARGS__});                    \
+    }                                                                                         \
+    ENTRY(name, parameters, arguments) {                                                      \
+        const Communicator *state = state_cached(comm);                                       \
+        bool untouched = state && collective_in(which, state->untouched);                     \
+        return untouched ? library.name arguments : reroute_##name arguments;                 \
     }
 #define COLLECTIVE(name, ...) COLLECTIVE_ENTRY(name, __VA_ARGS__, .wide = WIDE)
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -1,29 +1,32 @@
 #include "shim/job/progress.h"
 
+#include "base/clock.h"
 #include "base/lock.h"
 #include "base/memory.h"
 #include "shim/job/job.h"
 
 enum {
-    TICKS_PER_TICK_SPENT = 24,
+    CALLS_PER_LOOK = 8,
+    TICKS_PER_TICK_SPENT = 400,
     MOST_TESTS = 8, /* about what a collective of the library's own would bring */
-    LONGEST_INTERVAL = 1 << 22,
+    LONGEST_TEST_TICKS = 1 << 14,
 };
 
-Progress progress = {.due = UINT64_MAX};
+Progress progress;
 
 /* Testing a receive that never matches is the one call that makes every library progress. */
 static MPI_Request never = MPI_REQUEST_NULL;
 static Lock testing;
-static uint64_t interval = 1 << 12;
+static uint64_t idle_test_ticks = 128;
+static _Atomic uint64_t due = UINT64_MAX;
 
 void progress_start(void) {
     PMPI_Irecv(NULL, 0, MPI_BYTE, (job.rank + 1) % job.ranks, TAG_NEVER_SENT, job.comm, &never);
-    progress.due = 0;
+    due = 0;
 }
 
 void progress_stop(void) {
-    progress.due = UINT64_MAX;
+    due = UINT64_MAX;
     PMPI_Cancel(&never);
     PMPI_Wait(&never, MPI_STATUS_IGNORE);
 }
@@ -40,17 +43,29 @@ void progress_make(void) {
     lock_give(&testing);
 }
 
-OUT_OF_LINE void progress_catch_up(uint64_t now) {
-    if (!lock_try(&testing))
-        return;
-    uint64_t late = now - LESSER(now, atomic_load_explicit(&progress.due, memory_order_relaxed));
-    /* Where ranks share processors, each test may give this one away. */
-    uint64_t tests = job.oversubscribed ? 1 : LESSER(1 + late / (4 * interval), MOST_TESTS);
-    for (uint64_t i = 0; i < tests; i++)
+/* Returns whether the tests took so long that they must have done some work. */
+static bool run_tests(uint64_t count, uint64_t start) {
+    for (uint64_t i = 0; i < count; i++)
         test();
-    uint64_t end = clock_ticks(), wanted = TICKS_PER_TICK_SPENT * (end - now) / tests;
-    /* It grows slowly, since one slow test may have done real work or been interrupted. */
-    interval = GREATER(LESSER(wanted, LESSER(interval + interval / 4, LONGEST_INTERVAL)), 64);
-    atomic_store_explicit(&progress.due, end + interval, memory_order_relaxed);
-    lock_give(&testing);
+    uint64_t end = clock_ticks(), each = (end - start) / count;
+    bool worked = each > 8 * idle_test_ticks && !job.library_yields;
+    /* It grows slowly, since one slow test says little about the next. */
+    idle_test_ticks =
+        LESSER(each + 8, LESSER(idle_test_ticks + idle_test_ticks / 8, LONGEST_TEST_TICKS));
+    atomic_store_explicit(&due, worked ? end : end + TICKS_PER_TICK_SPENT * idle_test_ticks,
+                          memory_order_relaxed);
+    return worked;
+}
+
+OUT_OF_LINE void progress_catch_up(void) {
+    int calls = CALLS_PER_LOOK;
+    uint64_t now = clock_ticks(), then = atomic_load_explicit(&due, memory_order_relaxed);
+    if (now >= then && lock_try(&testing)) {
+        uint64_t intervals = (now - then) / (TICKS_PER_TICK_SPENT * idle_test_ticks);
+        /* Each test may give the processor away. */
+        bool worked = run_tests(job.library_yields ? 1 : LESSER(1 + intervals, MOST_TESTS), now);
+        calls = worked || intervals ? 1 : CALLS_PER_LOOK;
+        lock_give(&testing);
+    }
+    atomic_store_explicit(&progress.countdown, calls, memory_order_relaxed);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "shim/comm/communicator.h"
 #include "shim/job/job.h"
 #include "shim/report/outcome.h"
@@ -52,7 +53,7 @@ static inline uint64_t tally_ticks(void) {
 
 /* 0 if no report is wanted. */
 static inline uint64_t tally_begin(void) {
-    return job.options.report && job.running ? tally_ticks() : 0;
+    return UNLIKELY(job.options.report) && job.running ? tally_ticks() : 0;
 }
 
 /* `state` may be NULL. */

@@ -1,6 +1,7 @@
 #include "shim/route/dispatch.h"
 
 #include "base/hash.h"
+#include "base/memory.h"
 #include "shim/comm/link.h"
 #include "shim/comm/states.h"
 #include "shim/engine/operation.h"
@@ -9,6 +10,7 @@
 #include "shim/route/agreement.h"
 #include "shim/route/choose.h"
 #include "shim/route/verify.h"
+#include "shim/shm/stall.h"
 
 /* Where no size is common to all ranks, the mean of this rank's blocks. */
 static size_t reported_bytes(const Operands *operands) {
@@ -22,38 +24,6 @@ static size_t reported_bytes(const Operands *operands) {
 OUT_OF_LINE static int raise_error(const Communicator *state, MPI_Comm comm, int error) {
     if (state_find(comm) == state)
         PMPI_Comm_call_errhandler(comm, error);
-    return error;
-}
-
-static void set_busy(Communicator *state, bool busy) {
-    atomic_store_explicit(&state->busy, busy, memory_order_release);
-}
-
-int dispatch_shortcut(Communicator *state, const Call *call) {
-    uint64_t start = tally_begin();
-    Operands operands;
-    if (!operands_read(&operands, call, state->rank, state->size, true))
-        return DISPATCH_DECLINED;
-    int error = MPI_SUCCESS;
-    set_busy(state, true);
-    if (!operands_are_empty(&operands)) {
-        const Choice *passed = NULL;
-        NodeOperation node;
-        operation_start_node(
-            &node, state,
-            menu_choose(&state->local.team->menu, call->collective, operands.bytes, 0, &passed),
-            &operands);
-        WAIT_UNTIL(node_advance(&node), false, node.faults |= waiter_attend_channel(&waiter, state))
-        operands_finish(&operands);
-        error = node.faults ? faults_to_error(node.faults) : MPI_SUCCESS;
-    }
-    if (start)
-        tally_collective(state, call->collective, 0,
-                         &(Outcome){.strategy = STRATEGY_SHM, .bytes = reported_bytes(&operands)},
-                         start);
-    if (error != MPI_SUCCESS)
-        raise_error(state, call->comm, error);
-    set_busy(state, false);
     return error;
 }
 
@@ -156,7 +126,7 @@ OUT_OF_LINE int dispatch(Communicator *state, const Call *call) {
     Outcome outcome = {.strategy = STRATEGY_NATIVE};
     int result;
     if (state)
-        set_busy(state, true);
+        communicator_set_busy(state, true);
     if (!state || (state->inter && call->collective != BCAST)) {
         result = call_native(call);
     } else {
@@ -171,6 +141,6 @@ OUT_OF_LINE int dispatch(Communicator *state, const Call *call) {
     if (start)
         tally_collective(state, call->collective, call->root, &outcome, start);
     if (state)
-        set_busy(state, false);
+        communicator_set_busy(state, false);
     return result;
 }

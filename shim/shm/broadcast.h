@@ -1,7 +1,6 @@
 /* Broadcast. Readers follow the writer's notes, so they need not know the length or the cut. */
 #pragma once
 
-#include "base/memory.h"
 #include "shim/shm/task.h"
 
 typedef struct {
@@ -14,51 +13,5 @@ typedef struct {
     uint32_t chunk;
 } Broadcast;
 
-static inline void broadcast_start(Broadcast *broadcast, const Channel *channel,
-                                   const NodeTask *task) {
-    bool is_root = task->root == channel->rank;
-    *broadcast = (Broadcast){.buffer = blocks_at(is_root ? task->send : task->receive, 0),
-                             .source = is_root ? -1 : task->root,
-                             .readers = {.number = EVERYONE}};
-    broadcast->cut = channel_cut(channel, broadcast->buffer.bytes, task->chunk_bytes);
-    if (task->algorithm == SHM_TREE) {
-        const Role *role = &task->roles->under[task->root];
-        broadcast->source = role->parent;
-        broadcast->relays = role->child_count > 0;
-        broadcast->readers = (Readers){role->children, role->child_count, CURSOR_INPUTS};
-    }
-}
-
-static inline bool broadcast_write(Broadcast *broadcast, Channel *channel) {
-    for (; broadcast->chunk < cut_count(broadcast->cut); broadcast->chunk++)
-        if (!outbox_put_part(channel, broadcast->chunk, broadcast->readers, &broadcast->buffer,
-                             broadcast->cut))
-            return false;
-    return true;
-}
-
-static inline bool broadcast_read(Broadcast *broadcast, Channel *channel, unsigned *faults) {
-    const Buffer *buffer = &broadcast->buffer;
-    for (;;) {
-        const Note *note =
-            channel_find(channel, broadcast->source, STREAM_INPUT, broadcast->chunk, buffer->bytes);
-        if (!note || (broadcast->relays && !outbox_relay(channel, STREAM_INPUT, broadcast->chunk,
-                                                         broadcast->readers, note)))
-            return false;
-        size_t bytes = note->bytes, total = note->total;
-        TRACE_READ(channel, broadcast->source, bytes);
-        buffer_write(buffer, broadcast->offset, bytes, note_data(channel, note));
-        broadcast->offset += bytes;
-        if (broadcast->offset == total) {
-            if (total != buffer->bytes)
-                *faults |= total > buffer->bytes ? FAULT_TRUNCATED : FAULT_SHORT;
-            return true;
-        }
-        channel_acknowledge(channel, CURSOR_INPUTS, ++broadcast->chunk);
-    }
-}
-
-static inline bool broadcast_advance(Broadcast *broadcast, Channel *channel, unsigned *faults) {
-    return broadcast->source < 0 ? broadcast_write(broadcast, channel)
-                                 : broadcast_read(broadcast, channel, faults);
-}
+void broadcast_start(Broadcast *broadcast, const Channel *channel, const NodeTask *task);
+bool broadcast_advance(Broadcast *broadcast, Channel *channel, unsigned *faults);

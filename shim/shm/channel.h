@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/lock.h"
+#include "base/memory.h"
 #include "policies/segments.h"
 #include "shim/shm/mailbox.h"
 #include "shim/shm/trace.h"
@@ -82,6 +83,7 @@ typedef struct Channel {
     bool numbered;
     uint32_t signature; /* the collective in its low bits, and its root */
     uint32_t shape;     /* what else all ranks of a correct call agree on */
+    int head_start;     /* what a Brief had posted when it gave up */
     Peer *peers;
     Mailbox *own;
     char *segment;
@@ -127,8 +129,6 @@ static inline void channel_finish(Channel *channel, bool met) {
         return;
     if (met)
         channel->settled = channel->call - 1;
-    for (Cursor cursor = 0; cursor < CURSOR_COUNT; cursor++)
-        atomic_store_explicit(&channel->own->chunks_read[cursor], 0, memory_order_relaxed);
     atomic_store_explicit(&channel->own->done, channel->call++, memory_order_release);
 }
 
@@ -172,7 +172,7 @@ static inline Note *note_at(const Channel *channel, Mailbox *mailbox, Stream str
 
 static inline bool note_has_stamp(const Note *note, uint64_t call, uint32_t chunk) {
     return atomic_load_explicit(&note->call, memory_order_acquire) == call &&
-           atomic_load_explicit(&note->chunk, memory_order_acquire) == chunk;
+           LIKELY(atomic_load_explicit(&note->chunk, memory_order_acquire) == chunk);
 }
 
 static inline const char *note_data(const Channel *channel, const Note *note) {
@@ -197,10 +197,10 @@ static inline const Note *channel_look(Channel *channel, int writer, Stream stre
         expected <= slot_payload_bytes(channel, stream, slot) ? sizeof(Note) + expected : 0;
     for (size_t line = LINE_BYTES; line < end; line += LINE_BYTES)
         __builtin_prefetch((const char *)note + line);
-    if (note_has_stamp(note, call, chunk))
+    if (LIKELY(note_has_stamp(note, call, chunk)))
         return note;
     Overflow *overflow = peer->overflow;
-    if (overflow && overflow->stream == stream &&
+    if (UNLIKELY(overflow) && overflow->stream == stream &&
         note_has_stamp((Note *)overflow->note, call, chunk)) {
         overflow->was_read = true;
         return (Note *)overflow->note;
@@ -219,7 +219,7 @@ static inline const Note *channel_find(Channel *channel, int writer, Stream stre
                                        size_t expected) {
     const Note *note = channel_look(channel, writer, stream, slot_of(stream, channel->call, chunk),
                                     channel->call, chunk, expected);
-    if (note && note->signature != channel->signature)
+    if (note && UNLIKELY(note->signature != channel->signature))
         return channel_refuse(channel, writer, note);
     return note;
 }
@@ -227,6 +227,12 @@ static inline const Note *channel_find(Channel *channel, int writer, Stream stre
 /* This rank needs none of the open call's first `chunks` chunks any more. */
 static inline void channel_acknowledge(Channel *channel, Cursor cursor, uint32_t chunks) {
     atomic_store_explicit(&channel->own->chunks_read[cursor], chunks, memory_order_release);
+}
+
+/* Before a call that has acknowledged chunks is finished. */
+static inline void channel_forget_chunks(Channel *channel) {
+    for (Cursor cursor = 0; cursor < CURSOR_COUNT; cursor++)
+        channel_acknowledge(channel, cursor, 0);
 }
 
 static inline void channel_acknowledge_pair(Channel *channel, int writer, bool refused) {
@@ -242,7 +248,7 @@ static inline const Note *channel_find_pair(Channel *channel, int writer, size_t
         const Note *note =
             channel_look(channel, writer, STREAM_PAIR, pair_slot(channel, channel->rank, number),
                          number, channel->rank, expected);
-        if (!note || note->signature == signature)
+        if (!note || LIKELY(note->signature == signature))
             return note;
         uint32_t epoch_bits = -ONLY(SIGNATURE_COLLECTIVE_BITS);
         if ((int32_t)((note->signature & epoch_bits) - (signature & epoch_bits)) >= 0)

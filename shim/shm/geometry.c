@@ -30,7 +30,7 @@ static Geometry lay_out(int ranks, uint32_t note_bytes, uint32_t chunk_bytes) {
 }
 
 Geometry geometry_choose(int ranks, uint64_t limit) {
-    static const uint32_t sizes[][2] = {{512, 32 << 10}, {128, 16 << 10}, {64, 8 << 10}};
+    static const uint32_t sizes[][2] = {{640, 32 << 10}, {128, 16 << 10}, {64, 8 << 10}};
     /* A note counts the segment's lines in 32 bits. */
     size_t allowance = LESSER(limit, (uint64_t)UINT32_MAX * LINE_BYTES) / ranks, for_mailboxes = 0;
     Geometry geometry;

@@ -76,12 +76,11 @@ OUT_OF_LINE void outbox_send_overflow(Channel *channel, Note *note, Readers read
 
 /* Small stores must each win their line back from its last reader. A long memcpy replaces whole
  * lines without asking, which is up to three times as fast; so pieces are put together first. */
-OUT_OF_LINE void outbox_fill_packing(char *data, const Buffer *source, size_t offset,
-                                     size_t bytes) {
+OUT_OF_LINE void outbox_fill_packing(char *data, Buffer source, size_t offset, size_t bytes) {
     char batch[8 << 10];
     for (size_t done = 0; done < bytes; done += sizeof batch) {
         size_t length = LESSER(sizeof batch, bytes - done);
-        buffer_read(source, offset + done, length, batch);
+        buffer_read(&source, offset + done, length, batch);
         memcpy(data + done, batch, length);
     }
 }

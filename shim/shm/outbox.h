@@ -12,7 +12,7 @@ typedef struct {
 Draft outbox_make_room(Channel *channel, Stream stream, unsigned slot, Posting posting,
                        size_t bytes, size_t total);
 void outbox_send_overflow(Channel *channel, Note *note, Readers readers);
-void outbox_fill_packing(char *data, const Buffer *source, size_t offset, size_t bytes);
+void outbox_fill_packing(char *data, Buffer source, size_t offset, size_t bytes);
 
 /* A first note may be read again until its call ends. */
 static inline void outbox_occupy(Channel *channel, Stream stream, unsigned slot, Posting posting) {
@@ -24,8 +24,8 @@ static inline void outbox_occupy(Channel *channel, Stream stream, unsigned slot,
 static inline Draft outbox_reserve_slot(Channel *channel, Stream stream, unsigned slot,
                                         Posting posting, size_t bytes, size_t total) {
     assert(bytes <= channel->geometry.chunk_bytes);
-    if (channel->outboxes[stream].notes[slot].call > channel->settled ||
-        bytes > slot_payload_bytes(channel, stream, slot))
+    if (UNLIKELY(!posting_is_known_read(channel, &channel->outboxes[stream].notes[slot]) ||
+                 bytes > slot_payload_bytes(channel, stream, slot)))
         return outbox_make_room(channel, stream, slot, posting, bytes, total);
     outbox_occupy(channel, stream, slot, posting);
     Note *note = note_at(channel, channel->own, stream, slot);
@@ -46,7 +46,7 @@ static inline Draft outbox_reserve_pair(Channel *channel, int reader, size_t byt
 
 static inline void outbox_fill(Draft draft, const Buffer *source, size_t offset, size_t bytes) {
     if (source->map)
-        outbox_fill_packing(draft.data, source, offset, bytes);
+        outbox_fill_packing(draft.data, *source, offset, bytes);
     else
         buffer_read(source, offset, bytes, draft.data);
 }
@@ -60,7 +60,9 @@ static inline void outbox_stamp(Channel *channel, Draft draft, Readers readers, 
     note->line = draft.data == note->payload ? 0 : (draft.data - channel->segment) / LINE_BYTES;
     atomic_store_explicit(&note->chunk, chunk, memory_order_release);
     atomic_store_explicit(&note->call, call, memory_order_release);
-    if ((uintptr_t)note - (uintptr_t)channel->own >= channel->geometry.mailbox_bytes)
+    /* Its last readers still share the line of a coming note. Winning it back takes no time now. */
+    prefetch_to_write(address_plus(note, 2 * (ptrdiff_t)channel->geometry.note_bytes));
+    if (UNLIKELY((uintptr_t)note - (uintptr_t)channel->own >= channel->geometry.mailbox_bytes))
         outbox_send_overflow(channel, note, readers);
 }
 
@@ -90,6 +92,16 @@ static inline bool outbox_put_part(Channel *channel, uint32_t chunk, Readers rea
                                    const Buffer *source, Cut cut) {
     return outbox_put(channel, STREAM_INPUT, chunk, readers, source, cut_offset(cut, chunk),
                       cut_bytes(cut, chunk), cut.bytes);
+}
+
+static inline bool outbox_put_pair(Channel *channel, int reader, const Buffer *source,
+                                   size_t offset, size_t bytes) {
+    Draft draft = outbox_reserve_pair(channel, reader, bytes, source->bytes);
+    if (!draft.note)
+        return false;
+    outbox_fill(draft, source, offset, bytes);
+    outbox_post_pair(channel, draft, reader, bytes, source->bytes);
+    return true;
 }
 
 /* Posts a chunk of another's note again. */

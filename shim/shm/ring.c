@@ -13,8 +13,7 @@ static bool look_whether_passed(Peer *peer, int writer, Stream stream, const Pos
     Mailbox *mailbox = peer->mailbox;
     if (stream == STREAM_PAIR)
         peer->known_ack = atomic_load_explicit(&mailbox->pair_acks[writer], memory_order_acquire);
-    if (!is_passed(peer, stream, posting))
-        peer->known_done = atomic_load_explicit(&mailbox->done, memory_order_acquire);
+    peer->known_done = atomic_load_explicit(&mailbox->done, memory_order_acquire);
     if (is_passed(peer, stream, posting))
         return true;
     _Atomic uint32_t *chunks_read = &mailbox->chunks_read[posting->readers.cursor];

@@ -15,6 +15,15 @@ static inline int reader_at(const Channel *channel, Readers readers, int index) 
     return readers.number == EVERYONE ? peer_after(channel, index + 1) : readers.number;
 }
 
+/* Without looking at any mailbox. */
+static inline bool posting_is_known_read(const Channel *channel, const Posting *posting) {
+    if (LIKELY(posting->call <= channel->settled))
+        return true;
+    Readers readers = posting->readers;
+    return !readers.list && readers.number != EVERYONE &&
+           posting->call <= channel->peers[readers.number].known_done;
+}
+
 bool posting_is_read(Channel *channel, Stream stream, const Posting *posting);
 
 /* Room for a posting's chunk, or NULL if there is none yet. */

@@ -27,3 +27,24 @@ typedef struct {
     size_t chunk_bytes; /* 0 leaves it to the algorithm */
     uint32_t salt;      /* anything else that the peers must agree on */
 } NodeTask;
+
+/* What the ranks of a correct call agree on, beside its signature. */
+static inline uint32_t node_shape(Collective collective, ShmAlgorithm algorithm,
+                                  size_t input_bytes) {
+    return algorithm +
+           (collective_has(collective, REDUCES) ? input_bytes * SHM_ALGORITHM_COUNT : 0);
+}
+
+/* The order in which a rank takes its peers where each pair has a message. Without a root, rank r
+ * is paired with s - r in step s, so both directions of a pair come at the same time. */
+static inline int exchange_steps(const Channel *channel, int root) {
+    if (root == EVERYONE)
+        return channel->size;
+    return root == channel->rank ? channel->size - 1 : 1;
+}
+
+static inline int exchange_peer(const Channel *channel, int root, int step) {
+    if (root == EVERYONE)
+        return step >= channel->rank ? step - channel->rank : step - channel->rank + channel->size;
+    return root == channel->rank ? peer_after(channel, step + 1) : root;
+}

@@ -14,19 +14,6 @@ enum { LINE = 64, BATCH_BYTES = 64 << 10, SMALL_BYTES = 2 << 10 };
 static Lock lock;
 static Op *held;
 
-static Operator operator_of(MPI_Op handle) {
-    static const MPI_Op handles[OPERATOR_COUNT] = {
-        [OPERATOR_SUM] = MPI_SUM,   [OPERATOR_MAX] = MPI_MAX,       [OPERATOR_MIN] = MPI_MIN,
-        [OPERATOR_PROD] = MPI_PROD, [OPERATOR_LAND] = MPI_LAND,     [OPERATOR_LOR] = MPI_LOR,
-        [OPERATOR_LXOR] = MPI_LXOR, [OPERATOR_BAND] = MPI_BAND,     [OPERATOR_BOR] = MPI_BOR,
-        [OPERATOR_BXOR] = MPI_BXOR, [OPERATOR_MAXLOC] = MPI_MAXLOC, [OPERATOR_MINLOC] = MPI_MINLOC,
-    };
-    Operator found = 0;
-    while (found < OPERATOR_COUNT && handles[found] != handle)
-        found++;
-    return found;
-}
-
 /* The memory that `count` elements cover, in whole cache lines around their base address. It takes
  * in the padding too, which an operation that assigns whole structs will write. */
 static size_t find_span(const Layout *layout, size_t count, MPI_Aint *low) {
@@ -120,7 +107,7 @@ bool op_find(Op *op, MPI_Op handle, const Layout *layout) {
                             .element_bytes = GREATER(layout->map.size, 1),
                             .commutative = true};
     if (op->kind < OPERATOR_COUNT) {
-        op->reducer.kernel = KERNELS[layout->element][op->kind];
+        op->reducer.kernel = op_kernel(handle, layout);
         op->reducer.exact = layout->element < ELEMENT_FLOAT;
         return layout->operators & ONLY(op->kind);
     }

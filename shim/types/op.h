@@ -18,6 +18,26 @@ typedef struct Op {
     struct Op *prev, *next;
 } Op;
 
+/* OPERATOR_COUNT for any but a predefined one. */
+static inline Operator operator_of(MPI_Op handle) {
+    static const MPI_Op handles[OPERATOR_COUNT] = {
+        [OPERATOR_SUM] = MPI_SUM,   [OPERATOR_MAX] = MPI_MAX,       [OPERATOR_MIN] = MPI_MIN,
+        [OPERATOR_PROD] = MPI_PROD, [OPERATOR_LAND] = MPI_LAND,     [OPERATOR_LOR] = MPI_LOR,
+        [OPERATOR_LXOR] = MPI_LXOR, [OPERATOR_BAND] = MPI_BAND,     [OPERATOR_BOR] = MPI_BOR,
+        [OPERATOR_BXOR] = MPI_BXOR, [OPERATOR_MAXLOC] = MPI_MAXLOC, [OPERATOR_MINLOC] = MPI_MINLOC,
+    };
+    Operator found = 0;
+    while (found < OPERATOR_COUNT && handles[found] != handle)
+        found++;
+    return found;
+}
+
+/* NULL unless MPI defines the operation on the type, and the shim has a kernel for it. */
+static inline Kernel *op_kernel(MPI_Op handle, const Layout *layout) {
+    Operator kind = operator_of(handle);
+    return layout->operators & ONLY(kind) ? KERNELS[layout->element][kind] : NULL;
+}
+
 /* False for what the shim leaves to the library: a bad operation, or one that MPI does not define
  * on the type. */
 bool op_find(Op *op, MPI_Op handle, const Layout *layout);

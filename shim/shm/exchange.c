@@ -1,0 +1,162 @@
+#include "shim/shm/exchange.h"
+
+#include "base/memory.h"
+#include "shim/shm/single_copy.h"
+
+void exchange_start(Exchange *exchange, const Channel *channel, const NodeTask *task) {
+    bool is_rooted = task->root != EVERYONE, is_root = task->root == channel->rank;
+    int steps = exchange_steps(channel, task->root);
+    bool gathers = collective_has(task->collective, TO_ROOT);
+    *exchange =
+        (Exchange){.out = {task->send, .steps = !is_rooted || is_root != gathers ? steps : 0},
+                   .in = {task->receive, .steps = !is_rooted || is_root == gathers ? steps : 0},
+                   .root = task->root,
+                   .in_place = task->in_place && collective_in(task->collective, ALLTOALLS),
+                   .chunk_bytes = task->chunk_bytes};
+    /* A scatter's root copies every block in turn, while its readers could all read at once. In a
+     * gather the root would be the one to read them all. */
+    if (!gathers && !exchange->in_place)
+        exchange->copies_saved = is_rooted ? (float)channel->size : 2;
+    if ((!is_rooted || is_root) && task->send->number && task->receive->number &&
+        !exchange->in_place)
+        exchange->own_bytes = blocks_for(task->send, channel->rank).bytes;
+}
+
+static bool sweep_is_over(const Sweep *sweep) {
+    return sweep->step == sweep->steps;
+}
+
+static bool sweep_next(Sweep *sweep) {
+    sweep->offset = 0;
+    if (++sweep->step == sweep->steps && sweep->needs_second_pass) {
+        sweep->needs_second_pass = false;
+        sweep->in_second_pass = true;
+        sweep->step = 0;
+    }
+    return true;
+}
+
+static bool exchange_lend(Exchange *exchange, Channel *channel, int reader, Buffer block) {
+    Draft draft = outbox_reserve_pair(channel, reader, 0, block.bytes);
+    if (!draft.note)
+        return false;
+    memcpy(draft.data, &block.address, sizeof block.address);
+    outbox_post_pair(channel, draft, reader, 0, block.bytes);
+    channel->peers[reader].lent = exchange->out.needs_second_pass = true;
+    return sweep_next(&exchange->out);
+}
+
+/* True once the reader has answered a loan. */
+static bool exchange_hear_back(Channel *channel, int reader, bool *refused) {
+    Peer *peer = &channel->peers[reader];
+    Posting loan = {{.number = reader}, channel->call, peer->sent};
+    if (!posting_is_read(channel, STREAM_PAIR, &loan))
+        return false;
+    uint64_t ack =
+        atomic_load_explicit(&peer->mailbox->pair_acks[channel->rank], memory_order_acquire);
+    *refused = ack == 2 * peer->sent + 1;
+    return true;
+}
+
+/* Takes one step forward, if it can. */
+static bool exchange_send(Exchange *exchange, Channel *channel) {
+    Sweep *out = &exchange->out;
+    int reader = exchange_peer(channel, exchange->root, out->step);
+    if (reader == channel->rank)
+        return sweep_next(out);
+    Buffer block = blocks_for(out->blocks, reader);
+    Peer *peer = &channel->peers[reader];
+    bool wanted = block.bytes > 0;
+    if (out->in_second_pass && !out->offset) {
+        wanted = false;
+        if (peer->lent && !exchange_hear_back(channel, reader, &wanted))
+            return false;
+        peer->lent = wanted;
+        channel->lends &= !wanted;
+    }
+    if (!wanted)
+        return sweep_next(out);
+    if (block.bytes >= SINGLE_COPY_FROM_BYTES && !block.map && !out->offset && channel->lends &&
+        single_copy_cost < exchange->copies_saved)
+        return exchange_lend(exchange, channel, reader, block);
+    size_t bytes = LESSER(channel_cut(channel, block.bytes, exchange->chunk_bytes).length,
+                          block.bytes - out->offset);
+    if (!outbox_put_pair(channel, reader, &block, out->offset, bytes))
+        return false;
+    peer->lent = false;
+    out->offset += bytes;
+    return out->offset < block.bytes || sweep_next(out);
+}
+
+static bool exchange_borrow(Exchange *exchange, Channel *channel, int writer, const Note *note,
+                            const Buffer *target) {
+    Peer *peer = &channel->peers[writer];
+    const char *address;
+    memcpy(&address, note->payload, sizeof address);
+    peer->refused = !single_copy_read(peer->mailbox->pid, address, note->total, target);
+    exchange->in.needs_second_pass |= peer->refused;
+    channel_acknowledge_pair(channel, writer, peer->refused);
+    return sweep_next(&exchange->in);
+}
+
+/* In place, a chunk must wait until what it replaces has gone. Both ranks cut alike. */
+static bool exchange_would_overwrite(const Exchange *exchange, size_t end) {
+    const Sweep *in = &exchange->in, *out = &exchange->out;
+    return exchange->in_place &&
+           (out->step < in->step || (out->step == in->step && out->offset < end));
+}
+
+static bool exchange_receive(Exchange *exchange, Channel *channel, unsigned *faults) {
+    Sweep *in = &exchange->in;
+    int writer = exchange_peer(channel, exchange->root, in->step);
+    if (writer == channel->rank)
+        return sweep_next(in);
+    Buffer target = blocks_for(in->blocks, writer);
+    if (!target.bytes || (in->in_second_pass && !channel->peers[writer].refused))
+        return sweep_next(in);
+    const Note *note = channel_find_pair(channel, writer, target.bytes);
+    if (!note)
+        return false;
+    size_t bytes = note->bytes, total = note->total;
+    if (total > target.bytes)
+        *faults |= FAULT_TRUNCATED;
+    if (!bytes)
+        return exchange_borrow(exchange, channel, writer, note, &target);
+    if (total == target.bytes && exchange_would_overwrite(exchange, in->offset + bytes))
+        return false;
+    TRACE_READ(channel, writer, bytes);
+    buffer_write(&target, in->offset, bytes, note_data(channel, note));
+    channel_acknowledge_pair(channel, writer, false);
+    in->offset += bytes;
+    if (in->offset < total)
+        return true;
+    channel->peers[writer].refused = false;
+    return sweep_next(in);
+}
+
+static void exchange_copy_own(Exchange *exchange, const Channel *channel, size_t most,
+                              unsigned *faults) {
+    Buffer from = blocks_for(exchange->out.blocks, channel->rank);
+    Buffer to = blocks_for(exchange->in.blocks, channel->rank);
+    size_t bytes = LESSER(most, exchange->own_bytes - exchange->copied);
+    if (!buffer_copy(&to, &from, exchange->copied, bytes))
+        *faults |= FAULT_TRUNCATED;
+    exchange->copied += bytes;
+}
+
+/* The rank's own block fills the time in which it could only wait. A scatter's root keeps it for
+ * last, since some programs let it overlap what is to be sent. */
+bool exchange_advance(Exchange *exchange, Channel *channel, unsigned *faults) {
+    for (;;) {
+        bool moved = !sweep_is_over(&exchange->out) && exchange_send(exchange, channel);
+        moved |= !sweep_is_over(&exchange->in) && exchange_receive(exchange, channel, faults);
+        bool is_over = sweep_is_over(&exchange->out) && sweep_is_over(&exchange->in);
+        if (moved && !is_over)
+            continue;
+        bool may_copy = is_over || exchange->in.steps > 0;
+        if (exchange->copied == exchange->own_bytes || !may_copy)
+            return is_over;
+        exchange_copy_own(exchange, channel, is_over ? SIZE_MAX : channel->geometry.chunk_bytes,
+                          faults);
+    }
+}
