@@ -5,6 +5,7 @@
  * Every function here is meant to be inlined with a constant collective. */
 #pragma once
 
+#include "shim/shm/barrier.h"
 #include "shim/shm/task.h"
 
 enum { BRIEF_MAX_BYTES = 8 << 10 };
@@ -88,7 +89,9 @@ static inline bool brief_start(Brief *brief, Channel *channel) {
                   node_shape(collective, in_pairs ? SHM_PAIRS : SHM_FLAT, input.bytes),
                   !collective_has(collective, LOCAL_SIZES));
     brief->distance = 1;
-    if (!brief_sends(brief, channel))
+    if (collective_has(collective, NO_DATA))
+        barrier_arrive(channel);
+    if (collective_has(collective, NO_DATA) || !brief_sends(brief, channel))
         return true;
     if (in_pairs)
         return brief_post_pairs(brief, channel);
@@ -140,20 +143,19 @@ static inline BriefState brief_read(Brief *brief, Channel *channel) {
     bool in_pairs = collective_in(collective, PERSONALIZED),
          folds = collective_has(collective, REDUCES);
     int peers = collective_has(collective, FROM_ROOT) ? 1 : channel->size - 1;
+    if (collective_has(collective, NO_DATA))
+        return barrier_advance(channel, &brief->distance) ? BRIEF_OVER : BRIEF_WAITS;
     for (; brief->distance <= peers; brief->distance++) {
         int writer = collective_has(collective, FROM_ROOT) ? brief->root
                                                            : peer_after(channel, brief->distance);
-        Buffer target = collective_has(collective, NO_DATA) ? (Buffer){0}
-                        : folds                             ? brief_input(brief, 0)
-                                                            : brief_output(brief, writer);
+        Buffer target = folds ? brief_input(brief, 0) : brief_output(brief, writer);
         if (in_pairs && !target.bytes)
             continue;
         const Note *note = in_pairs ? channel_find_pair(channel, writer, target.bytes)
                                     : channel_find(channel, writer, STREAM_INPUT, 0, target.bytes);
         if (!note)
             return BRIEF_WAITS;
-        if (!collective_has(collective, NO_DATA) &&
-            UNLIKELY(note->total != target.bytes || note->bytes != target.bytes))
+        if (            UNLIKELY(note->total != target.bytes || note->bytes != target.bytes))
             return BRIEF_GIVES_UP;
         TRACE_READ(channel, writer, target.bytes);
         if (folds)

@@ -83,6 +83,7 @@ typedef struct Channel {
     bool numbered;
     uint32_t signature; /* the collective in its low bits, and its root */
     uint32_t shape;     /* what else all ranks of a correct call agree on */
+    unsigned barriers;
     int head_start;     /* what a Brief had posted when it gave up */
     Peer *peers;
     Mailbox *own;

@@ -63,6 +63,8 @@ typedef struct {
     _Atomic uint64_t overflow_call; /* the last with a note that went as a message instead */
     int pid;
 
+    alignas(LINE_PAIR) char barrier_notes[2][sizeof(Note)]; /* see barrier.h */
+
     /* By writer: twice the last pair note read, plus 1 if a single copy was refused. */
     alignas(LINE_PAIR) _Atomic uint64_t pair_acks[];
 } Mailbox;

@@ -1,8 +1,11 @@
 #include "shim/shm/node.h"
 
+#include "shim/shm/barrier.h"
 #include "shim/shm/stall.h"
 
 static NodeKind node_kind(const NodeTask *task) {
+    if (collective_has(task->collective, NO_DATA) && task->algorithm == SHM_FLAT && task->root == EVERYONE)
+        return NODE_BARRIER;
     if (collective_has(task->collective, REDUCES | NO_DATA))
         return NODE_REDUCTION;
     if (!collective_has(task->collective, SENDS_EACH | RECEIVES_EACH))
@@ -23,6 +26,10 @@ void node_start(NodeOperation *node, Channel *channel, const NodeTask *task) {
     } else if (node->kind == NODE_ALLGATHER) {
         allgather_start(&node->allgather, channel, task);
         node->allgather.written = channel->head_start;
+    } else if (node->kind == NODE_BARRIER) {
+        node->barrier_distance = 1;
+        if (!channel->head_start)
+            barrier_arrive(channel);
     } else if (node->kind == NODE_EXCHANGE) {
         exchange_start(&node->exchange, channel, task);
         node->exchange.out.step = channel->head_start;
@@ -44,6 +51,8 @@ bool node_advance(NodeOperation *node) {
         is_over = broadcast_advance(&node->broadcast, channel, &node->faults);
     else if (node->kind == NODE_ALLGATHER)
         is_over = allgather_advance(&node->allgather, channel, &node->faults);
+    else if (node->kind == NODE_BARRIER)
+        is_over = barrier_advance(channel, &node->barrier_distance);
     else if (node->kind == NODE_EXCHANGE)
         is_over = exchange_advance(&node->exchange, channel, &node->faults);
     else

@@ -6,7 +6,7 @@
 #include "shim/shm/exchange.h"
 #include "shim/shm/reduction.h"
 
-typedef enum { NODE_BROADCAST, NODE_ALLGATHER, NODE_REDUCTION, NODE_EXCHANGE } NodeKind;
+typedef enum { NODE_BROADCAST, NODE_ALLGATHER, NODE_REDUCTION, NODE_EXCHANGE, NODE_BARRIER } NodeKind;
 
 typedef struct {
     Channel *channel;
@@ -18,6 +18,7 @@ typedef struct {
         Allgather allgather;
         Reduction reduction;
         Exchange exchange;
+        int barrier_distance;
     };
 } NodeOperation;
 
