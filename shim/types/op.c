@@ -121,11 +121,12 @@ bool op_find(Op *op, MPI_Op handle, const Layout *layout) {
 }
 
 bool op_is_faulty_in_libraries(const Op *op) {
-    Element element = op->layout->element;
+    const Layout *layout = op->layout;
     bool compares = op->kind == OPERATOR_MAX || op->kind == OPERATOR_MIN;
-    bool has_wrong_sign =
-        (element >= ELEMENT_UINT8 && element <= ELEMENT_UINT64) || op->layout->type == MPI_OFFSET;
-    return (compares && has_wrong_sign) || (op->kind == OPERATOR_SUM && op->layout->map.size <= 2);
+    bool is_plain_int = layout->type == MPI_INT || layout->type == MPI_INTEGER || layout->type == MPI_LONG;
+    if (compares)
+        return layout->element < ELEMENT_FLOAT && !is_plain_int;
+    return op->kind <= OPERATOR_PROD && layout->map.size <= 2;
 }
 
 /* The library keeps a type for as long as a request names it, whoever frees it and however. It has
