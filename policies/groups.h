@@ -35,6 +35,12 @@ typedef struct {
 Groups groups_create(const Topology *topology, int node, bool in_rank_order);
 void groups_free(Groups *groups);
 
+/* How many ranks, from position 0 on, take turns at the top when a reduction is sliced. More would
+ * share the work no better, and give each rank more peers to watch. */
+static inline int groups_slice_count(const Groups *groups) {
+    return groups->size <= GROUP_MAX_SUBGROUPS ? groups->size : GROUP_BLOCK;
+}
+
 static inline bool span_holds(const Span *span, int position) {
     return position >= span->first && position < span->first + span->size;
 }

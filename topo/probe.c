@@ -43,6 +43,21 @@ void probe_bindings(const cpu_set_t *masks, int count, Binding *bindings) {
     hwloc_topology_destroy(machine);
 }
 
+bool probe_synthetic(const char *description, int count, Binding *bindings) {
+    hwloc_topology_t machine;
+    if (hwloc_topology_init(&machine) != 0)
+        return false;
+    bool good = hwloc_topology_set_synthetic(machine, description) == 0 &&
+                hwloc_topology_load(machine) == 0;
+    for (int i = 0; good && i < count; i++) {
+        int processor = i % hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_PU);
+        bindings[i] =
+            probe_binding(machine, hwloc_get_obj_by_type(machine, HWLOC_OBJ_PU, processor)->cpuset);
+    }
+    hwloc_topology_destroy(machine);
+    return good;
+}
+
 /* A container's quota in whole processors, or 0. The file holds "QUOTA PERIOD" or "max PERIOD". */
 static int quota_processors(void) {
     Problem ignored;

@@ -13,5 +13,8 @@ Binding probe_binding(hwloc_topology_t machine, hwloc_const_cpuset_t processors)
  * the description, not all. If hwloc fails, the ranks count as unbound. */
 void probe_bindings(const cpu_set_t *masks, int count, Binding *bindings);
 
+/* The same for ranks on the successive processors of a machine in hwloc's synthetic notation. */
+bool probe_synthetic(const char *description, int count, Binding *bindings);
+
 /* How many of these ranks can run at once, given their masks and this process's CPU quota. */
 int probe_processors(const cpu_set_t *masks, int count);

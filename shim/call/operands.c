@@ -1,6 +1,7 @@
 #include "shim/call/operands.h"
 
 #include "shim/call/leniency.h"
+#include "shim/types/derived.h"
 
 typedef enum { SEND, RECEIVE } Direction;
 

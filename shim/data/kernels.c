@@ -2,7 +2,9 @@
  * forbids fused multiply-add, so that all processors give the same bits. */
 #include "shim/data/kernels.h"
 
+#include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 /* The loader picks a clone. Other architectures vectorise with their baseline, and ThreadSanitizer
  * is not ready when the loader asks. */
@@ -44,15 +46,25 @@
     KERNEL(bor_##bits, uint##bits##_t, a | b)                \
     KERNEL(bxor_##bits, uint##bits##_t, a ^ b)
 
-#define PAIR(name, Value, Index)                                                   \
-    typedef struct __attribute__((packed, may_alias)) {                            \
-        Value value;                                                               \
-        Index index;                                                               \
-    } name;                                                                        \
-    KERNEL(maxloc_##name, name,                                                    \
-           a.value > b.value || (a.value == b.value && a.index < b.index) ? a : b) \
-    KERNEL(minloc_##name, name,                                                    \
-           a.value < b.value || (a.value == b.value && a.index < b.index) ? a : b)
+/* The winner is copied as bytes, so that even the padding of a long double is the same everywhere.
+ */
+#define LOCATING(name, Pair, beats)                                                               \
+    static void name(void *out, const void *left, const void *right, size_t bytes) {              \
+        for (size_t i = 0; i < bytes / sizeof(Pair); i++) {                                       \
+            const Pair *a = (const Pair *)left + i, *b = (const Pair *)right + i;                 \
+            bool wins = a->value beats b->value || (a->value == b->value && a->index < b->index); \
+            char winner[sizeof(Pair)];                                                            \
+            memcpy((Pair *)out + i, memcpy(winner, wins ? a : b, sizeof winner), sizeof winner);  \
+        }                                                                                         \
+    }
+
+#define PAIR(name, Value, Index)                        \
+    typedef struct __attribute__((packed, may_alias)) { \
+        Value value;                                    \
+        Index index;                                    \
+    } name;                                             \
+    LOCATING(maxloc_##name, name, >)                    \
+    LOCATING(minloc_##name, name, <)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 INTEGER(8)

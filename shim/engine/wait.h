@@ -17,12 +17,15 @@ typedef struct {
 bool waiter_pause_long(Waiter *waiter, bool drives_library);
 
 /* A pause instruction takes half as long as a cache line from a near core, so the first few looks
- * go without. */
+ * only keep the processor from running ahead with more of them. */
 static inline bool waiter_pause(Waiter *waiter, bool drives_library) {
     enum { EAGER_LOOKS = 32 };
-    if (LIKELY(++waiter->pauses < EAGER_LOOKS && !job.oversubscribed))
-        return false;
-    return waiter_pause_long(waiter, drives_library);
+    if (UNLIKELY(++waiter->pauses >= EAGER_LOOKS || job.oversubscribed))
+        return waiter_pause_long(waiter, drives_library);
+#if defined(__x86_64__)
+    __builtin_ia32_lfence();
+#endif
+    return false;
 }
 
 /* Whether a multiple of `period` seconds has passed since the last time to attend. */

@@ -155,9 +155,9 @@ static inline BriefState brief_read(Brief *brief, Channel *channel) {
                                     : channel_find(channel, writer, STREAM_INPUT, 0, target.bytes);
         if (!note)
             return BRIEF_WAITS;
-        if (            UNLIKELY(note->total != target.bytes || note->bytes != target.bytes))
+        if (UNLIKELY(note->total != target.bytes || note->bytes != target.bytes))
             return BRIEF_GIVES_UP;
-        TRACE_READ(channel, writer, target.bytes);
+        TRACE_READ(channel, writer, target.bytes, folds);
         if (folds)
             channel->inputs[writer] = note_data(channel, note) + brief->from;
         else

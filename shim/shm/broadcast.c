@@ -33,7 +33,7 @@ static bool broadcast_read(Broadcast *broadcast, Channel *channel, unsigned *fau
                                                          broadcast->readers, note)))
             return false;
         size_t bytes = note->bytes, total = note->total;
-        TRACE_READ(channel, broadcast->source, bytes);
+        TRACE_READ(channel, broadcast->source, bytes, false);
         buffer_write(buffer, broadcast->offset, bytes, note_data(channel, note));
         broadcast->offset += bytes;
         if (broadcast->offset == total) {

@@ -124,7 +124,7 @@ static bool exchange_receive(Exchange *exchange, Channel *channel, unsigned *fau
         return exchange_borrow(exchange, channel, writer, note, &target);
     if (total == target.bytes && exchange_would_overwrite(exchange, in->offset + bytes))
         return false;
-    TRACE_READ(channel, writer, bytes);
+    TRACE_READ(channel, writer, bytes, false);
     buffer_write(&target, in->offset, bytes, note_data(channel, note));
     channel_acknowledge_pair(channel, writer, false);
     in->offset += bytes;

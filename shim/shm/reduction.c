@@ -133,7 +133,7 @@ static void reduction_fold_into(const Reduction *reduction, Channel *channel, co
     if (!chunk->bytes)
         return;
     for (int i = 0; i < role->child_count; i++)
-        TRACE_READ(channel, role->children[i], chunk->bytes);
+        TRACE_READ(channel, role->children[i], chunk->bytes, true);
     Buffer own = buffer_part(&reduction->input, chunk->offset, chunk->bytes);
     if (role->child_count == 1) {
         reducer_fold_pair(reduction->reducer, out, own, channel->inputs[!role->own_term] + skipped,
@@ -221,7 +221,7 @@ static bool reduction_copy(Reduction *reduction, Channel *channel, unsigned *fau
         if (!note || (spreads && role->child_count &&
                       !outbox_relay(channel, STREAM_RELAYED, index, children, note)))
             return false;
-        TRACE_READ(channel, source, chunk.bytes);
+        TRACE_READ(channel, source, chunk.bytes, false);
         reduction_keep(reduction, chunk, note_data(channel, note));
     }
     channel_acknowledge(channel, CURSOR_RESULTS, ++reduction->copied);

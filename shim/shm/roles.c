@@ -7,8 +7,7 @@
 
 Roles roles_create(const Topology *topology, int node, int rank, bool in_rank_order) {
     Groups groups = groups_create(topology, node, in_rank_order);
-    /* More tops would share the work no better, and give each rank more peers to watch. */
-    int slices = groups.size <= GROUP_MAX_SUBGROUPS ? groups.size : GROUP_BLOCK;
+    int slices = groups_slice_count(&groups);
     Roles roles = {.flat = role_create_flat(&groups, rank),
                    .under = allocate(groups.size, sizeof(Role)),
                    .slice_count = slices,

@@ -6,7 +6,7 @@
 #include "shim/job/job.h"
 #include "shim/report/report.h"
 #include "shim/start/platform.h"
-#include "shim/types/layout.h"
+#include "shim/types/derived.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

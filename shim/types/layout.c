@@ -1,102 +1,121 @@
 #include "shim/types/layout.h"
 
 #include "base/memory.h"
-#include "shim/job/job.h"
-#include "shim/types/decode.h"
+#include "policies/collective.h"
 
-#include <pthread.h>
-#include <stdlib.h>
+const Layout *predefined_layouts[1 << PREDEFINED_BITS];
 
-/* An attribute costs more than decoding a simple type, and some programs make a type for each call.
- * So a handle must come so many times first, or have so many blocks. */
-enum { USES_BEFORE_KEEPING = 16, BLOCKS_WORTH_KEEPING = 64, HINT_BITS = 10 };
+enum {
+    ARITHMETIC = ONLY(OPERATOR_SUM) | ONLY(OPERATOR_PROD),
+    ORDERED = ONLY(OPERATOR_MAX) | ONLY(OPERATOR_MIN),
+    LOGICAL = ONLY(OPERATOR_LAND) | ONLY(OPERATOR_LOR) | ONLY(OPERATOR_LXOR),
+    BITWISE = ONLY(OPERATOR_BAND) | ONLY(OPERATOR_BOR) | ONLY(OPERATOR_BXOR),
+    LOCATED = ONLY(OPERATOR_MAXLOC) | ONLY(OPERATOR_MINLOC),
+    MAX_TYPES = 96,
+};
 
-/* Only hints, which save asking for an attribute that is not there. A handle may stand for another
- * type at any time, so the attribute alone says what it is. */
-static struct {
-    _Atomic(MPI_Datatype) kept;
-    atomic_int uses;
-} hints[1 << HINT_BITS];
-
-static int key;
-static pthread_mutex_t keeping = PTHREAD_MUTEX_INITIALIZER;
-
-void layout_release(const Layout *layout) {
-    Layout *owned = (Layout *)layout;
-    if (!layout || layout->predefined ||
-        atomic_fetch_sub_explicit(&owned->users, 1, memory_order_acq_rel) > 1)
-        return;
-    typemap_free(&owned->map);
-    free(owned);
-}
-
-static int forget(MPI_Datatype type, int unused_key, void *layout, void *extra) {
-    (void)unused_key, (void)extra;
-    size_t slot = HANDLE_HASH(type, HINT_BITS);
-    atomic_store_explicit(&hints[slot].kept, MPI_DATATYPE_NULL, memory_order_relaxed);
-    atomic_store_explicit(&hints[slot].uses, 0, memory_order_relaxed);
-    layout_release(layout);
-    return MPI_SUCCESS;
-}
-
-static Layout *find_kept(MPI_Datatype type) {
-    Layout *layout;
-    int found;
-    PMPI_Type_get_attr(type, key, &layout, &found);
-    return found ? layout : NULL;
-}
-
-static Layout *add_user(Layout *layout) {
-    atomic_fetch_add_explicit(&layout->users, 1, memory_order_acq_rel);
-    return layout;
-}
-
-static void consider_keeping(Layout *layout, size_t slot) {
-    int uses = atomic_load_explicit(&hints[slot].uses, memory_order_relaxed) + 1;
-    bool is_long_list = layout->map.places && layout->map.blocks >= BLOCKS_WORTH_KEEPING;
-    bool keeps = uses >= USES_BEFORE_KEEPING || is_long_list;
-    atomic_store_explicit(&hints[slot].uses, keeps ? 0 : uses, memory_order_relaxed);
-    if (!keeps || !layout->committed || layout->dying)
-        return;
-    /* Replacing an attribute would release a layout that another thread has just found. */
-    pthread_mutex_lock(&keeping);
-    if (!find_kept(layout->type))
-        PMPI_Type_set_attr(layout->type, key, add_user(layout));
-    pthread_mutex_unlock(&keeping);
-    atomic_store_explicit(&hints[slot].kept, layout->type, memory_order_release);
-}
-
-OUT_OF_LINE static const Layout *acquire_derived(MPI_Datatype type) {
-    if (type == MPI_DATATYPE_NULL || type == (MPI_Datatype)0)
+/* NULL if this library lacks the type, or knows it under another name too. */
+static Layout *add(MPI_Datatype type) {
+    static Layout layouts[MAX_TYPES];
+    static int count;
+    if (type == MPI_DATATYPE_NULL || *layout_slot(type))
         return NULL;
-    size_t slot = HANDLE_HASH(type, HINT_BITS);
-    bool hinted = atomic_load_explicit(&hints[slot].kept, memory_order_acquire) == type;
-    Layout *layout = hinted ? find_kept(type) : NULL;
-    if (layout)
-        return add_user(layout);
-
-    /* Packing nothing is the only way to ask whether a type is committed. */
-    char nothing = 0;
-    int position = 0;
-    layout = reallocate(NULL, 1, sizeof *layout);
-    *layout = (Layout){.type = type, .users = 1};
-    layout->committed =
-        PMPI_Pack(&nothing, 0, type, &nothing, 1, &position, job.comm) == MPI_SUCCESS;
-    layout_decode(layout);
-    consider_keeping(layout, slot);
+    int size;
+    PMPI_Type_size(type, &size);
+    Layout *layout = &layouts[count++];
+    *layout = (Layout){
+        .type = type, .map = typemap_plain(0, size), .predefined = true, .committed = true};
+    *layout_slot(type) = layout;
     return layout;
 }
 
-const Layout *layout_acquire(MPI_Datatype type) {
-    const Layout *layout = *layout_slot(type);
-    return layout ? layout : acquire_derived(type);
+/* A family's element follows from the size: `first` has `first_bytes`, and each next one twice as
+ * many. Fortran's default kinds depend on how the library was built. */
+static void add_family(const MPI_Datatype *types, int count, Element first, size_t first_bytes,
+                       int kinds, unsigned operators) {
+    for (int i = 0; i < count; i++) {
+        Layout *layout = add(types[i]);
+        for (int kind = 0; layout && kind < kinds; kind++) {
+            if (layout->map.size == first_bytes << kind) {
+                layout->element = first + kind;
+                layout->operators = operators;
+            }
+        }
+    }
 }
 
-void layouts_start(void) {
-    predefined_start();
-    PMPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, forget, &key, NULL);
+#define FAMILY(first, first_bytes, kinds, operators, ...)                                     \
+    add_family((MPI_Datatype[]){__VA_ARGS__}, LENGTH(((MPI_Datatype[]){__VA_ARGS__})), first, \
+               first_bytes, kinds, operators)
+
+/* A value and an int, as C lays them out. */
+static void add_pair(MPI_Datatype type, Element element, size_t value_bytes) {
+    Layout *layout = add(type);
+    if (!layout)
+        return;
+    layout->element = element;
+    layout->operators = LOCATED;
+    MPI_Aint lower, extent;
+    PMPI_Type_get_extent(type, &lower, &extent);
+    Typemap byte = typemap_plain(0, 1);
+    layout->map = typemap_list_start(2, &byte);
+    typemap_list_add(&layout->map, 0, value_bytes, NULL);
+    typemap_list_add(&layout->map, (ptrdiff_t)GREATER(value_bytes, sizeof(int)), sizeof(int), NULL);
+    typemap_list_finish(&layout->map);
+    typemap_set_extent(&layout->map, extent);
 }
 
-void layouts_stop(void) {
-    PMPI_Type_free_keyval(&key);
+static void add_logical(MPI_Datatype type) {
+    Layout *layout = add(type);
+    if (!layout)
+        return;
+    layout->element = ELEMENT_FORTRAN_LOGICAL;
+    layout->operators = LOGICAL;
+}
+
+static void add_fortran_types(void) {
+    FAMILY(ELEMENT_INT8, 1, 4, ARITHMETIC | ORDERED | BITWISE, MPI_INTEGER);
+    add_logical(MPI_LOGICAL);
+    FAMILY(ELEMENT_FLOAT, 4, 2, ARITHMETIC | ORDERED, MPI_REAL, MPI_DOUBLE_PRECISION);
+    FAMILY(ELEMENT_FLOAT_COMPLEX, 8, 2, ARITHMETIC, MPI_COMPLEX, MPI_DOUBLE_COMPLEX);
+    FAMILY(ELEMENT_INT_INT, 8, 1, LOCATED, MPI_2INTEGER);
+    FAMILY(ELEMENT_FLOAT_FLOAT, 8, 2, LOCATED, MPI_2REAL, MPI_2DOUBLE_PRECISION);
+    FAMILY(ELEMENT_UINT8, 1, 1, 0, MPI_CHARACTER);
+#ifdef MPI_INTEGER8
+    FAMILY(ELEMENT_INT8, 1, 4, ARITHMETIC | ORDERED | BITWISE, MPI_INTEGER1, MPI_INTEGER2,
+           MPI_INTEGER4, MPI_INTEGER8);
+    FAMILY(ELEMENT_FLOAT, 4, 2, ARITHMETIC | ORDERED, MPI_REAL4, MPI_REAL8);
+    FAMILY(ELEMENT_FLOAT_COMPLEX, 8, 2, ARITHMETIC, MPI_COMPLEX8, MPI_COMPLEX16);
+#endif
+#ifdef MPI_LOGICAL8
+    const MPI_Datatype sized[] = {MPI_LOGICAL1, MPI_LOGICAL2, MPI_LOGICAL4, MPI_LOGICAL8};
+    for (int i = 0; i < LENGTH(sized); i++)
+        add_logical(sized[i]);
+#endif
+}
+
+void predefined_start(void) {
+    const unsigned integer = ARITHMETIC | ORDERED | BITWISE;
+    FAMILY(ELEMENT_FLOAT, 4, 2, ARITHMETIC | ORDERED, MPI_DOUBLE, MPI_FLOAT);
+    FAMILY(ELEMENT_INT8, 1, 4, integer | LOGICAL, MPI_INT, MPI_LONG, MPI_LONG_LONG, MPI_SHORT,
+           MPI_SIGNED_CHAR, MPI_INT8_T, MPI_INT16_T, MPI_INT32_T, MPI_INT64_T);
+    FAMILY(ELEMENT_UINT8, 1, 4, integer | LOGICAL, MPI_UNSIGNED, MPI_UNSIGNED_LONG,
+           MPI_UNSIGNED_LONG_LONG, MPI_UNSIGNED_SHORT, MPI_UNSIGNED_CHAR, MPI_UINT8_T, MPI_UINT16_T,
+           MPI_UINT32_T, MPI_UINT64_T);
+    FAMILY(ELEMENT_INT8, 1, 4, integer, MPI_AINT, MPI_OFFSET, MPI_COUNT);
+    FAMILY(ELEMENT_UINT8, 1, 4, LOGICAL, MPI_C_BOOL, MPI_CXX_BOOL);
+    FAMILY(ELEMENT_UINT8, 1, 1, BITWISE, MPI_BYTE);
+    FAMILY(ELEMENT_UINT8, 1, 4, 0, MPI_CHAR, MPI_WCHAR, MPI_PACKED);
+    FAMILY(ELEMENT_FLOAT_COMPLEX, 8, 2, ARITHMETIC, MPI_C_FLOAT_COMPLEX, MPI_C_DOUBLE_COMPLEX,
+           MPI_CXX_FLOAT_COMPLEX, MPI_CXX_DOUBLE_COMPLEX);
+    FAMILY(ELEMENT_LONG_DOUBLE, sizeof(long double), 1, ARITHMETIC | ORDERED, MPI_LONG_DOUBLE);
+    FAMILY(ELEMENT_LONG_DOUBLE_COMPLEX, 2 * sizeof(long double), 1, ARITHMETIC,
+           MPI_C_LONG_DOUBLE_COMPLEX, MPI_CXX_LONG_DOUBLE_COMPLEX);
+    add_pair(MPI_SHORT_INT, ELEMENT_SHORT_INT, sizeof(short));
+    add_pair(MPI_2INT, ELEMENT_INT_INT, sizeof(int));
+    add_pair(MPI_LONG_INT, ELEMENT_LONG_INT, sizeof(long));
+    add_pair(MPI_FLOAT_INT, ELEMENT_FLOAT_INT, sizeof(float));
+    add_pair(MPI_DOUBLE_INT, ELEMENT_DOUBLE_INT, sizeof(double));
+    add_pair(MPI_LONG_DOUBLE_INT, ELEMENT_LONG_DOUBLE_INT, sizeof(long double));
+    add_fortran_types();
 }

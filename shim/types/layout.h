@@ -1,5 +1,4 @@
-/* What the shim knows of a datatype. Predefined types are in a table. A derived one is decoded, and
- * if it keeps coming back, the result is kept in an attribute of the type. */
+/* What the shim knows of a datatype, and the table of predefined ones. */
 #pragma once
 
 #include "shim/data/element.h"
@@ -37,12 +36,5 @@ static inline const Layout *layout_plain(MPI_Datatype type) {
     return layout && layout->map.dense ? layout : NULL;
 }
 
-/* NULL for a null handle. The layout stays valid until it is released, whatever becomes of the
- * type. */
-const Layout *layout_acquire(MPI_Datatype type);
-void layout_release(const Layout *layout);
-
-/* In MPI_Init. */
+/* Fills the table, in MPI_Init. */
 void predefined_start(void);
-void layouts_start(void);
-void layouts_stop(void);

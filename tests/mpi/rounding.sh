@@ -23,6 +23,14 @@ for map in "block:$count" "$(uneven "$count")"; do
     COLLSHIM_NODE_MAP=$map expect_digest same_bits
 done
 
+# Nor do they depend on whether there is shared memory, with few ranks or with groups of them.
+for count in $(ranks "20 7" 3); do
+    for map in "block:$count" "block:$((count - 2))"; do
+        expected=$(COLLSHIM_NODE_MAP=$map digest same_bits)
+        COLLSHIM_NODE_MAP=$map COLLSHIM_SHM_LIMIT=0 expect_digest same_bits
+    done
+done
+
 export COLLSHIM_REPRODUCIBLE=1
 expected=$(digest reproducible)
 COLLSHIM_NODE_MAP=$(uneven "$count") expect_digest reproducible

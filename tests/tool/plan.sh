@@ -54,6 +54,24 @@ done < <(sed -n '2,/^$/p' list.txt | paste - - | grep -v 'every collective')
 collshim list --defaults >defaults.rules
 expect_status 0 collshim run --rules defaults.rules -- true
 
+echo "shared memory relays from cache to cache, and rules name its algorithms and thresholds"
+expect_text '^  sliced ' list.txt
+expect_status 0 collshim plan 'bytes<1K shm algorithm=flat; shm algorithm=tree' -c bcast --ranks 8 --nodes 1 \
+    --machine 'pack:2 l3:2 core:2 pu:1'
+diff <(sed '/^$/,$d' "$out") - <<'END'
+0
+|-- 4
+|   |-- 6
+|   |   `-- 7
+|   `-- 5
+|-- 2
+|   `-- 3
+`-- 1
+END
+expect_status 0 collshim plan auto -c allreduce --ranks 64 --nodes 1
+expect_text 'shm algorithm=sliced' "$out"
+expect_status 2 collshim plan shm algorithm=sliced -c bcast --ranks 4 --nodes 1
+
 echo "Graphviz reads the graph"
 require dot
 collshim plan node-tree --ranks 6 --nodes 3 --dot | dot -Tplain >"$out"

@@ -8,3 +8,13 @@ foreach(name checker hierarchy hints lanes plan_cache probe rules settings shape
   add_test(NAME unit.${name} COMMAND unit-${name})
   set_tests_properties(unit.${name} PROPERTIES LABELS sanitize TIMEOUT 240)
 endforeach()
+
+# The shim's own code for shared memory, which needs no MPI, with its assertions and its counters.
+file(GLOB node_sources CONFIGURE_DEPENDS
+     ${PROJECT_SOURCE_DIR}/shim/shm/*.c ${PROJECT_SOURCE_DIR}/shim/data/*.c)
+list(FILTER node_sources EXCLUDE REGEX kernels.c)
+add_executable(unit-node node.c node_machine.c node_call.c ${node_sources})
+target_compile_options(unit-node PRIVATE -UNDEBUG -DCOLLSHIM_TRACE)
+target_link_libraries(unit-node PRIVATE unit-support)
+add_test(NAME unit.node COMMAND unit-node)
+set_tests_properties(unit.node PROPERTIES LABELS sanitize TIMEOUT 240)

@@ -108,6 +108,18 @@ static void assert_nodes_entered_once(const Task *task, const Plan *plans) {
     }
 }
 
+// Shared memory or none, a reduction must fold alike.
+static void check_staged(const Strategy *strategy, const Task *task, const Verdict *unstaged) {
+    Verdict verdict;
+    Problem problem;
+    Plan *plans = plans_create_staged(strategy, task);
+    if (!plans_check(task, plans, &verdict, &problem))
+        fail_msg("staged %s by %s, %d ranks, root %d: %s", collective_name(task->collective),
+                 strategy->name, task->topology->ranks, task->root, problem.text);
+    assert_int_equal(verdict.grouping, unstaged->grouping);
+    plans_free(plans, task->topology->ranks);
+}
+
 static void check_task(const Strategy *strategy, const Task *task) {
     Verdict verdict;
     Plan *plans = plans_checked(strategy, task, &verdict);
@@ -115,6 +127,8 @@ static void check_task(const Strategy *strategy, const Task *task) {
         fail_msg("%s by %s is out of rank order with %d ranks and root %d",
                  collective_name(task->collective), strategy->name, task->topology->ranks,
                  task->root);
+    if (strategy_can_stage(strategy) && task->root % 4 == 0)
+        check_staged(strategy, task, &verdict);
     if (task->collective == BCAST && strategy->inside && strategy->algorithm->grow)
         assert_nodes_entered_once(task, plans);
     plans_free(plans, task->topology->ranks);
@@ -175,6 +189,32 @@ TEST(radix_two_groups_terms_alike_for_every_root_and_collective) {
             Task task = {&topology, root < ranks ? REDUCE : REDUCE_SCATTER, .root = root % ranks};
             plans_free(plans_checked(strategy, &task, &other), ranks);
             assert_int_equal(other.grouping, first.grouping);
+        }
+        topology_free(&topology);
+    }
+}
+
+// A communicator without shared memory rests on this.
+TEST(cache_tree_groups_terms_as_the_stage_inside_a_node_does) {
+    uint32_t seed = 1;
+    for (int ranks = 2; ranks <= MOST_RANKS; ranks++) {
+        Topology topology = topology_even(ranks, 1, NULL);
+        for (int rank = 0; ranks % 3 && rank < ranks; rank++) {
+            int cache = draw(&seed, 6);
+            topology.binding[rank] = (Binding){{cache / 3, cache / 3, cache}};
+        }
+        Verdict expected, found;
+        Task task = {&topology, REDUCE, draw(&seed, ranks), {.lanes = 1}};
+        plans_free(plans_checked(strategy_find("node-tree"), &task, &expected), ranks);
+        for (int turn = 0; turn < 2 * COLLECTIVE_COUNT; turn++) {
+            task = (Task){&topology,
+                          turn / 2,
+                          turn / 2 == REDUCE ? draw(&seed, ranks) : 0,
+                          {.lanes = turn % 2}};
+            if (!collective_in(task.collective, REDUCTIONS))
+                continue;
+            plans_free(plans_checked(strategy_find("cache-tree"), &task, &found), ranks);
+            assert_int_equal(found.grouping, expected.grouping);
         }
         topology_free(&topology);
     }

@@ -76,6 +76,23 @@ TEST(an_inherited_slurm_address_is_ignored_aloud) {
     assert_contains(logged, "'n9'");
 }
 
+TEST(slurm_may_call_the_nodes_by_names_of_its_own) {
+    RankFacts kept[LENGTH(facts)];
+    memcpy(kept, facts, sizeof kept);
+    for (int rank = 0; rank < LENGTH(facts); rank++) {
+        const char *name = strrchr(facts[rank].slurm_address, '.');
+        snprintf(facts[rank].slurm_name, HOST_NAME_BYTES, "%s", name ? name + 1 : "");
+        snprintf(facts[rank].host, HOST_NAME_BYTES, "ip-10-0-0-%d", facts[rank].machine);
+    }
+    assert_true(survey((Hints){0}));
+    assert_int_equal(topology.switch_levels, 2);
+    memcpy(facts[4].slurm_address, facts[0].slurm_address, SLURM_ADDRESS_BYTES);
+    memcpy(facts[4].slurm_name, facts[0].slurm_name, HOST_NAME_BYTES);
+    assert_true(survey((Hints){0}));
+    assert_int_equal(topology.switch_levels, 0);
+    memcpy(facts, kept, sizeof kept);
+}
+
 TEST(a_file_places_part_of_a_machine) {
     assert_true(survey_file("torus 8x8\nn1 7 0\nn2 0 0\nn9 3 3\nn10 0 6\nunused 5 5\n"));
     assert_int_equal(topology.nodes, 4);

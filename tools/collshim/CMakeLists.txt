@@ -10,7 +10,7 @@ add_executable(collshim
   main.c list.c run.c
   ab/breakdown.c ab/command.c ab/experiment.c ab/html.c ab/json.c ab/page.c ab/pattern.c
   ab/results.c ab/text.c ab/variant.c
-  plan/command.c plan/drawing.c plan/machine.c
+  plan/command.c plan/drawing.c plan/machine.c plan/node.c
   support/cli.c support/files.c support/format.c support/install.c support/job.c
   support/preflight.c support/progress.c support/report.c support/statistics.c support/table.c
   tune/bench.c tune/cell.c tune/command.c tune/confirm.c tune/findings.c tune/pilot.c

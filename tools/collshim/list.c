@@ -6,27 +6,35 @@
 
 #include <string.h>
 
-enum { LINE_BYTES = 256 };
+enum { LINE_BYTES = 512 };
 
 static void word_append(char line[LINE_BYTES], const char *word) {
     size_t used = strlen(line);
     snprintf(line + used, LINE_BYTES - used, "%s%s", used ? " " : "", word);
 }
 
+typedef struct {
+    char text[LINE_BYTES];
+} Line;
+
+static Line collectives_name(unsigned collectives) {
+    Line line = {""};
+    for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
+        if (collective_in(collective, collectives))
+            word_append(line.text, collective_name(collective));
+    return collectives == ALL_COLLECTIVES ? (Line){"every collective"} : line;
+}
+
 static void strategies_print(void) {
     Table table = {.alignment = "lll"};
     for (const Strategy *strategy = STRATEGIES; strategy < STRATEGIES + STRATEGY_COUNT;
          strategy++) {
-        char collectives[LINE_BYTES] = "", parameters[LINE_BYTES] = "";
-        unsigned served = strategy_collectives(strategy);
-        for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
-            if (collective_in(collective, served))
-                word_append(collectives, collective_name(collective));
+        char parameters[LINE_BYTES] = "";
         for (Parameter parameter = 0; parameter < PARAMETER_COUNT; parameter++)
             if (strategy_takes(strategy, parameter))
                 word_append(parameters, PARAMETERS[parameter].name);
         table_add_row(&table, strategy->name, parameters, strategy->summary);
-        table_add_row(&table, "", "", served == ALL_COLLECTIVES ? "every collective" : collectives);
+        table_add_row(&table, "", "", collectives_name(strategy_collectives(strategy)).text);
     }
     puts("Strategies, with their parameters and the collectives that they serve:");
     table_flush(&table, stdout, "  ");
@@ -40,6 +48,20 @@ static void parameters_print(void) {
     }
     puts("\nParameters:");
     table_flush(&table, stdout, "  ");
+}
+
+static void algorithms_print(void) {
+    Table table = {.alignment = "ll"};
+    for (ShmAlgorithm algorithm = SHM_FLAT; algorithm < SHM_ALGORITHM_COUNT; algorithm++) {
+        const ShmAlgorithmInfo *info = &SHM_ALGORITHMS[algorithm];
+        table_add_row(&table, info->name, info->summary);
+        table_add_row(&table, "", collectives_name(info->collectives).text);
+    }
+    puts("\nAlgorithms of shm, as in 'shm algorithm=tree':");
+    table_flush(&table, stdout, "  ");
+    puts("\nPlain shm chooses among them by these rules:");
+    for (const char *line = SHM_RULES; *line; line += strcspn(line, "\n") + 1)
+        printf("  %.*s\n", (int)strcspn(line, "\n"), line);
 }
 
 static void variables_print(void) {
@@ -68,6 +90,7 @@ static int list_main(const Command *command, char **words) {
     }
     strategies_print();
     parameters_print();
+    algorithms_print();
     variables_print();
     return EXIT_SUCCESS;
 }

@@ -10,7 +10,7 @@ typedef struct {
     void (*run)(void);
 } Topic;
 
-static Topic topics[64];
+static Topic topics[128];
 static int topic_count;
 
 void topic_enlist(const char *name, void (*run)(void)) {

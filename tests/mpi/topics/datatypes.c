@@ -122,3 +122,30 @@ TOPIC(rank_order) {
                               .send_layout = turn % LAYOUT_BOTTOM, .seed = turn});
     }
 }
+
+// The library packs each rank's part of a distributed array, which says what the shim must send.
+TOPIC(distributed_arrays) {
+    enum { CELLS = 7 * 5 * 6 };
+    const int ways[] = {MPI_DISTRIBUTE_BLOCK, MPI_DISTRIBUTE_CYCLIC, MPI_DISTRIBUTE_CYCLIC};
+    const int lengths[] = {MPI_DISTRIBUTE_DFLT_DARG, MPI_DISTRIBUTE_DFLT_DARG, 2};
+    int cells[CELLS], expected[CELLS], found[CELLS];
+    for (int cell = 0; cell < CELLS; cell++)
+        cells[cell] = cell;
+    for (int turn = 0; turn < 6 * 2 * 9; turn++) {
+        int first = turn / 12 % 3, last = turn / 36, bytes = 0;
+        MPI_Datatype type;
+        MPI_Type_create_darray(6, turn % 6, 3, (int[]){7, 5, 6},
+                               (int[]){ways[first], MPI_DISTRIBUTE_NONE, ways[last]},
+                               (int[]){lengths[first], lengths[0], lengths[last]}, (int[]){3, 1, 2},
+                               turn / 6 % 2 ? MPI_ORDER_C : MPI_ORDER_FORTRAN, MPI_INT, &type);
+        MPI_Type_commit(&type);
+        MPI_Pack(cells, 1, type, expected, sizeof expected, &bytes, MPI_COMM_WORLD);
+        if (comm_rank(MPI_COMM_WORLD) == 0) {
+            MPI_Bcast(cells, 1, type, 0, MPI_COMM_WORLD);
+        } else {
+            MPI_Bcast(found, bytes, MPI_PACKED, 0, MPI_COMM_WORLD);
+            CHECK(memcmp(found, expected, bytes) == 0, "distributed array %d is wrong", turn);
+        }
+        MPI_Type_free(&type);
+    }
+}

@@ -4,6 +4,7 @@
 #include "tests/mpi/harness/harness.h"
 
 #include <complex.h>
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -239,4 +240,16 @@ TOPIC(fortran_operations) {
         PAIR(MPI_2DOUBLE_PRECISION, REAL, sizeof(double), REAL),
     };
     types_check(types, COUNT_OF(types));
+}
+
+// MPICH can be told at run time what its Fortran compiler's .TRUE. is, as ifx and nvfortran need.
+TOPIC(fortran_true) {
+    int *truth = dlsym(RTLD_DEFAULT, "MPIR_fortran_true"), usual = truth ? *truth : 1;
+    int word = truth ? -1 : 1, all = 0;
+    if (truth)
+        *truth = word;
+    MPI_Allreduce(&word, &all, 1, MPI_LOGICAL, MPI_LAND, MPI_COMM_WORLD);
+    CHECK(all == word, ".TRUE. came out as %d, not %d", all, word);
+    if (truth)
+        *truth = usual;
 }

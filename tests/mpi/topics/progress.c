@@ -127,3 +127,62 @@ TOPIC(crowded) {
         call_check(
             (Call){turn % 2 ? BARRIER : ALLREDUCE, MPI_COMM_WORLD, .count = 1, .seed = turn});
 }
+
+typedef enum { STRIDED_SEND, GET, NONBLOCKING, OWED_COUNT } Owed;
+
+// Rank 1 tests something that needs rank 0's library, while rank 0 comes last to every call. A
+// plain library takes about ten rounds.
+static void late_rank_check(Owed owed, MPI_Win window) {
+    static int spread[2 * WORDS];
+    int rank = comm_rank(MPI_COMM_WORLD), rounds = 0;
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Datatype type;
+    MPI_Type_vector(WORDS, 1, 2, MPI_INT, &type);
+    MPI_Type_commit(&type);
+    if (owed == NONBLOCKING)
+        MPI_Iallreduce(MPI_IN_PLACE, message, WORDS, MPI_INT, MPI_BOR, MPI_COMM_WORLD, &request);
+    else if (owed == STRIDED_SEND && rank == 0)
+        MPI_Isend(spread, 1, type, 1, 0, MPI_COMM_WORLD, &request);
+    else if (owed == STRIDED_SEND && rank == 1)
+        MPI_Irecv(spread, 1, type, 0, 0, MPI_COMM_WORLD, &request);
+    else if (rank == 1)
+        MPI_Rget(spread, 1, type, 0, 0, WORDS, MPI_INT, window, &request);
+    for (int all_done = false; !all_done; rounds++) {
+        int done = true;
+        if (rank == 0)
+            usleep(2000);
+        else
+            MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        MPI_Allreduce(&done, &all_done, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
+        CHECK(rounds < 100, "transfer %d never ends", owed);
+    }
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Type_free(&type);
+}
+
+TOPIC(late_rank) {
+    int *exposed;
+    MPI_Win window;
+    MPI_Win_allocate(sizeof message, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &exposed, &window);
+    MPI_Win_lock_all(MPI_MODE_NOCHECK, window);
+    for (Owed owed = 0; owed < OWED_COUNT; owed++)
+        late_rank_check(owed, window);
+    MPI_Win_unlock_all(window);
+    MPI_Win_free(&window);
+}
+
+// Two ranks. MPI does not promise this, but libraries keep a pair's messages in one queue.
+TOPIC(probe_after_barrier) {
+    int rank = comm_rank(MPI_COMM_WORLD), found;
+    for (int turn = 0; turn < 200; turn++) {
+        if (rank == 0)
+            MPI_Send(&turn, 1, MPI_INT, 1, turn, MPI_COMM_WORLD);
+        MPI_Barrier(MPI_COMM_WORLD);
+        if (rank == 1) {
+            MPI_Iprobe(0, turn, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+            CHECK(found, "message %d was sent before the barrier, but is not there", turn);
+            MPI_Recv(&found, 1, MPI_INT, 0, turn, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        }
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+}

@@ -7,6 +7,7 @@
 #include "tools/collshim/commands.h"
 #include "tools/collshim/plan/drawing.h"
 #include "tools/collshim/plan/machine.h"
+#include "tools/collshim/plan/node.h"
 #include "tools/collshim/support/preflight.h"
 
 #include <limits.h>
@@ -15,7 +16,7 @@
 enum { MOST_EXCHANGING_RANKS = 1024 };
 
 typedef struct {
-    const char *ranks, *nodes, *collective, *root, *bytes, *dot;
+    const char *ranks, *nodes, *collective, *root, *bytes, *dot, *machine;
 } PlanOptions;
 
 /* Reads the words as one value of COLLSHIM_STRATEGY, so that quotes around them are optional. */
@@ -44,10 +45,12 @@ static Choice choice_make(const Rules *rules, const Task *task, uint64_t bytes) 
     Choice choice = *menu_choose(&menu, task->collective, bytes, obstacles, &passed);
     const Strategy *strategy = &STRATEGIES[passed ? passed->strategy : choice.strategy];
     const Algorithm *algorithm = strategy->algorithm;
-    if (!algorithm)
-        cli_refuse("this %s would use %s (%s), which has no plan to draw",
-                   collective_name(task->collective), strategy->name, strategy->summary);
-    bool is_one_way_tree = algorithm->grow && task->collective <= REDUCE;
+    bool is_shm = strategy == &STRATEGIES[STRATEGY_SHM];
+    if (!algorithm && (!is_shm || passed))
+        cli_refuse("this %s would use %s (%s), which has no plan to draw%s",
+                   collective_name(task->collective), strategy->name, strategy->summary,
+                   is_shm ? " across nodes; add --nodes 1" : "");
+    bool is_one_way_tree = algorithm && algorithm->grow && task->collective <= REDUCE;
     if (!is_one_way_tree && task->topology->ranks > MOST_EXCHANGING_RANKS)
         cli_refuse("--ranks: above %d, only the trees of bcast and reduce are drawn",
                    MOST_EXCHANGING_RANKS);
@@ -84,6 +87,10 @@ static char *caption_create(const Strategy *strategy, const Task *task, const Pl
 static void plan_show(const Rules *rules, Task task, uint64_t bytes, bool as_dot) {
     Choice choice = choice_make(rules, &task, bytes);
     const Strategy *strategy = &STRATEGIES[choice.strategy];
+    if (choice.strategy == STRATEGY_SHM) {
+        node_plan_print(stdout, &task, choice.parameters.algorithm, bytes, as_dot);
+        return;
+    }
     uint64_t whole =
         bytes * (collective_in(task.collective, TREE_COLLECTIVES) ? 1 : task.topology->ranks);
     task.parameters = parameters_for_size(&choice.parameters, whole);
@@ -109,6 +116,8 @@ static int plan_main(const Command *command, char **words) {
          .value = &given.collective, .letter = 'c'},
         {"root", "RANK", "the root (0)", .value = &given.root},
         {"bytes", "SIZE", "the message, or one rank's block (1M)", .value = &given.bytes},
+        {"machine", "SHAPE", "bind a node's ranks to the cores of this hwloc description, in turn",
+         .value = &given.machine},
         TOPOLOGY_OPTIONS,
         {"dot", NULL, "write a graph for Graphviz instead of text", .value = &given.dot},
         {0}};
@@ -123,6 +132,8 @@ static int plan_main(const Command *command, char **words) {
     Topology topology =
         machine_imagine(cli_integer("--ranks", given.ranks, 1, INT_MAX, 0),
                         cli_integer("--nodes", given.nodes, 1, INT_MAX, 0), &settings.hints);
+    if (given.machine)
+        machine_bind(&topology, given.machine);
     Task task = {.topology = &topology, .collective = __builtin_ctz(rules.list->collectives)};
     int root = cli_integer("--root", given.root, 0, topology.ranks - 1, 0);
     task.root = collective_in(task.collective, ROOTED) ? root : 0;
@@ -143,6 +154,7 @@ const Command PLAN_COMMAND = {
     "Examples:\n"
     "  collshim plan tree degree=4 --ranks 21\n"
     "  collshim plan node-tree --ranks 16 --nodes 4 --root 5 --dot | dot -Tsvg > tree.svg\n"
+    "  collshim plan shm --ranks 32 --nodes 1 --machine 'pack:2 l3:2 core:8 pu:1'\n"
     "  collshim plan auto --torus 4x4x4 --collective allreduce --bytes 8M\n"
     "\n"
     "Exit status: 0, or 2 for bad input.\n",

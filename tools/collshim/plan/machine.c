@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "tools/collshim/support/cli.h"
 #include "topo/hints.h"
+#include "topo/probe.h"
 
 enum { MOST_RANKS = 100000 };
 
@@ -51,4 +52,17 @@ Topology machine_imagine(int ranks, int nodes, const Hints *hints) {
     hostfile_free(&file);
     free(facts);
     return topology;
+}
+
+void machine_bind(Topology *topology, const char *description) {
+    for (int node = 0; node < topology->nodes; node++) {
+        int size = topology_node_size(topology, node);
+        Binding *bindings = allocate(size, sizeof *bindings);
+        if (!probe_synthetic(description, size, bindings))
+            cli_refuse("--machine: '%s' is not a machine such as 'pack:2 numa:4 l3:2 core:8 pu:1'",
+                       description);
+        for (int place = 0; place < size; place++)
+            topology->binding[topology->members[topology->first[node] + place]] = bindings[place];
+        free(bindings);
+    }
 }

@@ -78,3 +78,14 @@ double report_rerouted_share(const Report *report) {
     }
     return calls > 0 ? rerouted / calls : NAN;
 }
+
+const char *report_common_obstacle(const Report *report) {
+    const char *reason = NULL;
+    for (const ReportRow *row = report->rows; row < report->rows + report->row_count; row++) {
+        if (row->max_bytes > 0 && strcmp(row->strategy, "native") != 0)
+            return NULL;
+        if (!reason && *row->reason)
+            reason = row->reason;
+    }
+    return reason;
+}

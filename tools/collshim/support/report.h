@@ -27,3 +27,7 @@ double report_seconds(const Report *report);
 
 /* Of the calls that a strategy could serve, the share not left native; NAN if there are none. */
 double report_rerouted_share(const Report *report);
+
+/* If all calls with data stayed native and the report says why, the first reason; otherwise NULL.
+ */
+const char *report_common_obstacle(const Report *report);

@@ -57,7 +57,7 @@ static char **command_create(const Bench *bench, const Probe *probes, int count,
     if (pace == PACE_ISOLATED)
         *end++ = string_copy("--isolate");
     /* Whatever comes first after MPI_Init is timed while the ranks settle, so it is a dummy. */
-    *end++ = string_copy("barrier:0");
+    *end++ = string_copy("allreduce:8");
     for (int index = 0; index < count; index++) {
         const Cell *cell = probes[index].cell;
         *end++ = format_string("%s:%" PRIu64 ":%d", collective_name(cell->collective),
@@ -131,6 +131,13 @@ static void allocation_discover(Bench *bench) {
     Problem problem;
     if (!report_read(&report, report_path, &problem))
         bench_fail(bench, NOTHING_INTERCEPTED);
+    /* The trials would all run as the library's, and any gain among them would be noise. */
+    const char *obstacle = report_common_obstacle(&report);
+    if (obstacle) {
+        progress_erase();
+        cli_exit(STATUS_FAILED, "there is nothing to tune here, since calls stay native: %s",
+                 obstacle);
+    }
     bench->ranks = report.ranks;
     bench->nodes = report.nodes;
     bench->empty_seconds = bench->latest_seconds;
