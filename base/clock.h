@@ -20,3 +20,11 @@ static inline uint64_t clock_ticks(void) {
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 #endif
 }
+
+/* The same, once all loads before it have ended. */
+static inline uint64_t clock_ticks_in_order(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_lfence();
+#endif
+    return clock_ticks();
+}

@@ -3,7 +3,7 @@ add_subdirectory(process)
 file(GLOB common CONFIGURE_DEPENDS
      call/*.c comm/*.c data/*.c engine/*.c entry/*.c job/*.c report/*.c route/*.c shm/*.c types/*.c)
 list(APPEND common start/startup.c)
-set_source_files_properties(data/kernels.c PROPERTIES
+set_source_files_properties(data/copy.c data/kernels.c PROPERTIES
                             COMPILE_OPTIONS "-fopenmp-simd;-ffp-contract=off;-fno-lto")
 
 find_package(Threads REQUIRED)

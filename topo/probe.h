@@ -16,5 +16,8 @@ void probe_bindings(const cpu_set_t *masks, int count, Binding *bindings);
 /* The same for ranks on the successive processors of a machine in hwloc's synthetic notation. */
 bool probe_synthetic(const char *description, int count, Binding *bindings);
 
-/* How many of these ranks can run at once, given their masks and this process's CPU quota. */
+/* How many of these ranks can run at once, given their masks. */
 int probe_processors(const cpu_set_t *masks, int count);
+
+/* The whole processors that this process's CPU quota allows, or 0 if it has none. */
+int probe_quota(void);

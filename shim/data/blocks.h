@@ -13,6 +13,7 @@ typedef struct {
     /* If not NULL, the blocks are plain bytes instead: these are their offsets from `base`, and the
      * offset of their end. */
     const size_t *offsets;
+    Store store;
 } Blocks;
 
 /* MPI_Count may be another type of the same width. */
@@ -37,7 +38,10 @@ static inline Buffer blocks_at(const Blocks *blocks, int block) {
     const size_t *offsets = blocks->offsets;
     if (offsets)
         return buffer_plain(blocks->base + offsets[block], offsets[block + 1] - offsets[block]);
-    return buffer_of(blocks_address(blocks, block), blocks_count(blocks, block), blocks->map);
+    Buffer buffer =
+        buffer_of(blocks_address(blocks, block), blocks_count(blocks, block), blocks->map);
+    buffer.store = blocks->store;
+    return buffer;
 }
 
 /* The block for a peer, where a single block serves any peer. */

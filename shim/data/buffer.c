@@ -11,7 +11,7 @@ OUT_OF_LINE bool buffer_move(Buffer to, size_t to_offset, Buffer from, size_t of
         return !bytes;
     if (!to.map && !from.map) {
         memmove(to.address + to_offset, from.address + offset, taken);
-    } else if (!to.map) {
+    } else if (!to.map && to.store == STORE_PLAIN) {
         buffer_read(&from, offset, taken, to.address + to_offset);
     } else {
         char batch[BATCH_BYTES];

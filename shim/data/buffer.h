@@ -8,6 +8,7 @@ typedef struct {
     char *address;
     size_t bytes;
     const Typemap *map; /* NULL if the bytes lie together at `address` */
+    Store store;        /* how to write it, if they do */
 } Buffer;
 
 static inline Buffer buffer_plain(const void *address, size_t bytes) {
@@ -17,14 +18,14 @@ static inline Buffer buffer_plain(const void *address, size_t bytes) {
 static inline Buffer buffer_of(const void *address, size_t count, const Typemap *map) {
     if (map->dense || (map->solid && count <= 1))
         return buffer_plain(address_plus(address, map->offset), count * map->size);
-    return (Buffer){(char *)address, count * map->size, map};
+    return (Buffer){(char *)address, count * map->size, .map = map};
 }
 
 /* `bytes` from `offset`, which is between two elements. */
 static inline Buffer buffer_part(const Buffer *buffer, size_t offset, size_t bytes) {
     const Typemap *map = buffer->map;
     ptrdiff_t distance = map ? (ptrdiff_t)(offset / map->size) * map->extent : (ptrdiff_t)offset;
-    return (Buffer){address_plus(buffer->address, distance), bytes, map};
+    return (Buffer){address_plus(buffer->address, distance), bytes, map, buffer->store};
 }
 
 /* How many of `bytes` from `offset` the buffer has. */
@@ -46,7 +47,7 @@ static inline bool buffer_write(const Buffer *buffer, size_t offset, size_t byte
     if (taken && buffer->map)
         typemap_walk(buffer->map, buffer->address, offset, taken, (char *)in, false);
     else if (taken)
-        copy_bytes(buffer->address + offset, in, taken);
+        copy_stored(buffer->address + offset, in, taken, buffer->store);
     return taken == bytes;
 }
 

@@ -2,17 +2,11 @@
  * forbids fused multiply-add, so that all processors give the same bits. */
 #include "shim/data/kernels.h"
 
+#include "shim/data/vectors.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
-
-/* The loader picks a clone. Other architectures vectorise with their baseline, and ThreadSanitizer
- * is not ready when the loader asks. */
-#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12 && !defined(__SANITIZE_THREAD__)
-#define FOR_EACH_PROCESSOR __attribute__((target_clones("arch=x86-64-v4", "avx2", "default")))
-#else
-#define FOR_EACH_PROCESSOR
-#endif
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types. */
 #define KERNEL(name, Type, expression)                                                  \

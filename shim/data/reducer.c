@@ -13,6 +13,7 @@ static void fold_tile(Kernel *kernel, const Fold *fold, size_t offset, size_t by
                       size_t tile_bytes) {
     const char *stack[FOLD_MAX_DEPTH];
     int depth = 0;
+    bool writes_directly = !fold->out.map && fold->out.store != STORE_STREAMING;
     for (int term = 0; term < fold->count; term++) {
         if (term != fold->own_term) {
             stack[depth] = fold->packed[term] + offset;
@@ -26,14 +27,14 @@ static void fold_tile(Kernel *kernel, const Fold *fold, size_t offset, size_t by
             assert(depth > 0);
             bool is_last = term == fold->count - 1 && merges == 1;
             char *result = tiles + (depth - 1) * tile_bytes;
-            if (is_last && !fold->out.map)
+            if (is_last && writes_directly)
                 result = fold->out.address + offset;
             kernel(result, stack[depth - 1], stack[depth], bytes);
             stack[depth - 1] = result;
         }
         depth++;
     }
-    if (fold->out.map)
+    if (!writes_directly)
         buffer_write(&fold->out, offset, bytes, tiles);
 }
 

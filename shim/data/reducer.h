@@ -29,7 +29,7 @@ void reducer_fold_terms(Reducer *reducer, const Fold *fold);
 static inline void reducer_fold_pair(Reducer *reducer, Buffer out, Buffer own, const char *other,
                                      bool own_is_left) {
     static const Term terms[2] = {{.merges = 0}, {.merges = 1}};
-    if (reducer->kernel && !own.map && !out.map)
+    if (reducer->kernel && !own.map && !out.map && out.store != STORE_STREAMING)
         reducer->kernel(out.address, own_is_left ? own.address : other,
                         own_is_left ? other : own.address, own.bytes);
     else

@@ -16,6 +16,16 @@ static int faults_to_error(unsigned faults) {
     return faults && library_refuses_short_broadcasts() ? MPI_ERR_OTHER : MPI_SUCCESS;
 }
 
+/* Output that the cache cannot keep is written past it, which saves reading its old content. */
+static bool outgrows_cache(const Operands *operands) {
+    enum { LEAST_BYTES = 1 << 20 };
+    size_t output = blocks_total_bytes(&operands->receive);
+    size_t input = operands->in_place ? 0 : blocks_total_bytes(&operands->send);
+    bool reads_output =
+        operands->in_place && collective_has(operands->collective, REDUCES | SENDS_EACH);
+    return output >= LEAST_BYTES && output + input > job.cache_share && !reads_output;
+}
+
 static void start_in_node(NodeOperation *node, const Communicator *state, const Choice *choice,
                           Operands *operands) {
     Collective collective = operands->collective;
@@ -39,6 +49,8 @@ static void start_in_node(NodeOperation *node, const Communicator *state, const 
     if (collective_in(collective, ALLGATHERS) && operands->bytes >= SINGLE_COPY_FROM_BYTES &&
         single_copy_cost * (float)(state->size - 1) < (float)state->size)
         task.algorithm = SHM_PAIRS;
+    if (operands->receive.number && outgrows_cache(operands))
+        operands->receive.store = STORE_STREAMING;
     node_start(node, state->channel, &task);
 }
 
@@ -160,6 +172,8 @@ static bool advance_stage(Operation *operation) {
         if (!node_advance(&operation->node))
             return false;
         operation->faults |= operation->node.faults;
+        if (operation->operands.receive.number)
+            copy_finish(operation->operands.receive.store);
     } else if (operation->stage == STAGE_PLAN) {
         if (!planned_advance(&operation->planned))
             return false;

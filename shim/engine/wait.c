@@ -15,6 +15,8 @@ static const double ATTEND_SECONDS = 50e-6;
 /* A yield hands another busy process a whole time slice, so a rank with a processor of its own
  * spins for longer than one lasts, as the libraries do. */
 static const double SPIN_SECONDS = 20e-3;
+/* Under a quota, a rank that spins or yields uses up the time of the one that it waits for. */
+static const double QUOTA_SPIN_SECONDS = 50e-6;
 static const double LISTEN_SECONDS = 0.05, OVERFLOW_SECONDS = 0.25;
 
 static void relax(void) {
@@ -43,7 +45,10 @@ OUT_OF_LINE bool waiter_pause_long(Waiter *waiter, bool drives_library) {
     bool looks_up = waiter->pauses % (yields ? YIELDS_PER_PROGRESS : SPINS_PER_PROGRESS) == 0;
     if (looks_up && !drives_library)
         progress_make();
-    if (yields && !(drives_library && job.library_yields))
+    if (job.has_quota && waiter->waited > QUOTA_SPIN_SECONDS)
+        nanosleep(&(struct timespec){.tv_nsec = (long)(LESSER(waiter->waited / 4, 1e-3) * 1e9)},
+                  NULL);
+    else if (yields && !(drives_library && job.library_yields))
         sched_yield();
     else if (!drives_library)
         relax();

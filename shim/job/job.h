@@ -15,6 +15,8 @@ typedef struct {
     bool has_shared_memory; /* on every node that has several ranks */
     bool links_eagerly;     /* see link.h */
     unsigned obstacles;     /* that hold for all communicators */
+    size_t cache_share;     /* bytes of the last-level cache that this rank can count on */
+    bool has_quota;         /* the processors that it lacks are held back by a CPU quota */
     int rank, ranks;
     int tag_limit;
     MPI_Comm comm; /* a private copy of the world, on which errors return */

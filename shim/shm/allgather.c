@@ -38,8 +38,7 @@ static bool allgather_read(Allgather *gather, Channel *channel, unsigned *faults
             note = channel_find(channel, writer, STREAM_INPUT, gather->read, SIZE_MAX);
         if (!note)
             return false;
-        TRACE_READ(channel, writer, note->bytes, false);
-        if (!buffer_write(&target, offset, note->bytes, note_data(channel, note)))
+        if (!buffer_write(&target, offset, note->bytes, channel_take(channel, writer, note, false)))
             *faults |= FAULT_TRUNCATED;
         gather->has_more |= offset + note->bytes < total;
     }

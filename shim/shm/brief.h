@@ -157,11 +157,10 @@ static inline BriefState brief_read(Brief *brief, Channel *channel) {
             return BRIEF_WAITS;
         if (UNLIKELY(note->total != target.bytes || note->bytes != target.bytes))
             return BRIEF_GIVES_UP;
-        TRACE_READ(channel, writer, target.bytes, folds);
         if (folds)
-            channel->inputs[writer] = note_data(channel, note) + brief->from;
+            channel->inputs[writer] = channel_take(channel, writer, note, folds) + brief->from;
         else
-            buffer_write(&target, 0, target.bytes, note_data(channel, note));
+            buffer_write(&target, 0, target.bytes, channel_take(channel, writer, note, folds));
     }
     if (folds)
         brief_fold(brief, channel);

@@ -29,12 +29,16 @@ static bool broadcast_read(Broadcast *broadcast, Channel *channel, unsigned *fau
     for (;;) {
         const Note *note =
             channel_find(channel, broadcast->source, STREAM_INPUT, broadcast->chunk, buffer->bytes);
-        if (!note || (broadcast->relays && !outbox_relay(channel, STREAM_INPUT, broadcast->chunk,
-                                                         broadcast->readers, note)))
+        if (!note)
             return false;
         size_t bytes = note->bytes, total = note->total;
-        TRACE_READ(channel, broadcast->source, bytes, false);
-        buffer_write(buffer, broadcast->offset, bytes, note_data(channel, note));
+        const char *data = broadcast->relays
+                               ? outbox_relay(channel, STREAM_INPUT, broadcast->chunk,
+                                              broadcast->readers, broadcast->source, note)
+                               : channel_take(channel, broadcast->source, note, false);
+        if (!data)
+            return false;
+        buffer_write(buffer, broadcast->offset, bytes, data);
         broadcast->offset += bytes;
         if (broadcast->offset == total) {
             if (total != buffer->bytes)

@@ -64,6 +64,7 @@ typedef struct {
     uint64_t sent, received;        /* pair notes */
     uint64_t known_done, known_ack; /* as last seen in its mailbox */
     Overflow *overflow;
+    Pace pace;
     bool lent, refused; /* single copies of this call: one to it, and one from it */
 } Peer;
 
@@ -84,7 +85,7 @@ typedef struct Channel {
     uint32_t signature; /* the collective in its low bits, and its root */
     uint32_t shape;     /* what else all ranks of a correct call agree on */
     unsigned barriers;
-    int head_start;     /* what a Brief had posted when it gave up */
+    int head_start; /* what a Brief had posted when it gave up */
     Peer *peers;
     Mailbox *own;
     char *segment;
@@ -178,6 +179,30 @@ static inline bool note_has_stamp(const Note *note, uint64_t call, uint32_t chun
 
 static inline const char *note_data(const Channel *channel, const Note *note) {
     return note->line ? channel->segment + (size_t)note->line * LINE_BYTES : note->payload;
+}
+
+static inline ReadCosts *read_costs(const Channel *channel, Mailbox *reader, int writer) {
+    return (ReadCosts *)((char *)reader + channel->geometry.costs_at) + writer;
+}
+
+static inline void channel_note_cost(const Channel *channel, int writer, int way, uint64_t ticks,
+                                     size_t bytes) {
+    _Atomic Cost *cost = &read_costs(channel, channel->own, writer)->of[way];
+    atomic_store_explicit(
+        cost, cost_update(atomic_load_explicit(cost, memory_order_relaxed), ticks, bytes),
+        memory_order_relaxed);
+}
+
+/* The note's chunk, for a reader that is about to use it. `folds` says that it is on its way up. */
+static inline const char *channel_take(const Channel *channel, int writer, const Note *note,
+                                       bool folds) {
+    const char *data = note_data(channel, note);
+    (void)folds;
+    TRACE_READ(channel, writer, note->bytes, folds);
+    if (UNLIKELY(note->trial))
+        channel_note_cost(channel, writer, note->trial - 1, pace_time_fetch(data, note->bytes),
+                          note->bytes);
+    return data;
 }
 
 /* Pair notes carry their epoch, since their stamps say nothing of the call. */

@@ -1,7 +1,10 @@
 #include "shim/shm/exchange.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "shim/shm/single_copy.h"
+
+#include <math.h>
 
 void exchange_start(Exchange *exchange, const Channel *channel, const NodeTask *task) {
     bool is_rooted = task->root != EVERYONE, is_root = task->root == channel->rank;
@@ -13,10 +16,9 @@ void exchange_start(Exchange *exchange, const Channel *channel, const NodeTask *
                    .root = task->root,
                    .in_place = task->in_place && collective_in(task->collective, ALLTOALLS),
                    .chunk_bytes = task->chunk_bytes};
-    /* A scatter's root copies every block in turn, while its readers could all read at once. In a
-     * gather the root would be the one to read them all. */
-    if (!gathers && !exchange->in_place)
-        exchange->copies_saved = is_rooted ? (float)channel->size : 2;
+    /* In a gather the root would have to do all the copying, and in place the block must be gone.
+     */
+    exchange->may_lend = !gathers && !exchange->in_place && isfinite(single_copy_cost);
     if ((!is_rooted || is_root) && task->send->number && task->receive->number &&
         !exchange->in_place)
         exchange->own_bytes = blocks_for(task->send, channel->rank).bytes;
@@ -28,6 +30,7 @@ static bool sweep_is_over(const Sweep *sweep) {
 
 static bool sweep_next(Sweep *sweep) {
     sweep->offset = 0;
+    sweep->has_chosen = false;
     if (++sweep->step == sweep->steps && sweep->needs_second_pass) {
         sweep->needs_second_pass = false;
         sweep->in_second_pass = true;
@@ -40,10 +43,23 @@ static bool exchange_lend(Exchange *exchange, Channel *channel, int reader, Buff
     Draft draft = outbox_reserve_pair(channel, reader, 0, block.bytes);
     if (!draft.note)
         return false;
+    draft.note->trial = 0;
     memcpy(draft.data, &block.address, sizeof block.address);
     outbox_post_pair(channel, draft, reader, 0, block.bytes);
     channel->peers[reader].lent = exchange->out.needs_second_pass = true;
     return sweep_next(&exchange->out);
+}
+
+static bool should_lend(const Exchange *exchange, Channel *channel, int reader,
+                        const Buffer *block) {
+    if (!exchange->may_lend || !channel->lends || block->map ||
+        block->bytes < SINGLE_COPY_FROM_BYTES)
+        return false;
+    Peer *peer = &channel->peers[reader];
+    bool is_only_writer = exchange->root != EVERYONE;
+    return single_copy_cost == 0 ||
+           pace_lends(&peer->pace, read_costs(channel, peer->mailbox, channel->rank),
+                      is_only_writer ? channel->size - 1 : 1);
 }
 
 /* True once the reader has answered a loan. */
@@ -76,8 +92,10 @@ static bool exchange_send(Exchange *exchange, Channel *channel) {
     }
     if (!wanted)
         return sweep_next(out);
-    if (block.bytes >= SINGLE_COPY_FROM_BYTES && !block.map && !out->offset && channel->lends &&
-        single_copy_cost < exchange->copies_saved)
+    if (!out->has_chosen)
+        out->lends = should_lend(exchange, channel, reader, &block);
+    out->has_chosen = true;
+    if (out->lends)
         return exchange_lend(exchange, channel, reader, block);
     size_t bytes = LESSER(channel_cut(channel, block.bytes, exchange->chunk_bytes).length,
                           block.bytes - out->offset);
@@ -93,7 +111,11 @@ static bool exchange_borrow(Exchange *exchange, Channel *channel, int writer, co
     Peer *peer = &channel->peers[writer];
     const char *address;
     memcpy(&address, note->payload, sizeof address);
+    uint64_t start = clock_ticks_in_order();
     peer->refused = !single_copy_read(peer->mailbox->pid, address, note->total, target);
+    if (!peer->refused)
+        channel_note_cost(channel, writer, COST_SINGLE_COPY, clock_ticks_in_order() - start,
+                          note->total);
     exchange->in.needs_second_pass |= peer->refused;
     channel_acknowledge_pair(channel, writer, peer->refused);
     return sweep_next(&exchange->in);
@@ -124,8 +146,7 @@ static bool exchange_receive(Exchange *exchange, Channel *channel, unsigned *fau
         return exchange_borrow(exchange, channel, writer, note, &target);
     if (total == target.bytes && exchange_would_overwrite(exchange, in->offset + bytes))
         return false;
-    TRACE_READ(channel, writer, bytes, false);
-    buffer_write(&target, in->offset, bytes, note_data(channel, note));
+    buffer_write(&target, in->offset, bytes, channel_take(channel, writer, note, false));
     channel_acknowledge_pair(channel, writer, false);
     in->offset += bytes;
     if (in->offset < total)

@@ -10,7 +10,8 @@
 typedef struct {
     const Blocks *blocks;
     int step, steps;
-    size_t offset; /* within the block */
+    size_t offset;          /* within the block */
+    bool has_chosen, lends; /* how to send it */
     bool needs_second_pass, in_second_pass;
 } Sweep;
 
@@ -19,7 +20,7 @@ typedef struct {
     int root;
     bool in_place;
     size_t chunk_bytes;
-    float copies_saved;       /* how many ordinary copies a single copy may cost and still pay */
+    bool may_lend;
     size_t own_bytes, copied; /* of the rank's block for itself */
 } Exchange;
 

@@ -16,7 +16,8 @@ static Geometry lay_out(int ranks, uint32_t note_bytes, uint32_t chunk_bytes) {
     Geometry geometry = {.note_bytes = note_bytes,
                          .chunk_bytes = chunk_bytes,
                          .shared_ring_bytes = (size_t)LATER_NOTES * chunk_bytes};
-    size_t used = round_up(sizeof(Mailbox) + ranks * sizeof(uint64_t), LINE_PAIR);
+    geometry.costs_at = round_up(sizeof(Mailbox) + ranks * sizeof(uint64_t), LINE_PAIR);
+    size_t used = round_up(geometry.costs_at + ranks * sizeof(ReadCosts), LINE_PAIR);
     for (Stream stream = 0; stream < STREAM_COUNT; stream++) {
         geometry.notes_at[stream] = used;
         used += stream_queue(stream) * note_bytes;

@@ -8,6 +8,8 @@
  * a mailbox passes to another communicator, so nothing is ever cleared. */
 #pragma once
 
+#include "shim/shm/pace.h"
+
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -44,7 +46,8 @@ typedef struct {
     _Atomic uint32_t chunk; /* in STREAM_PAIR, the reader */
     uint32_t signature;     /* what kind of call wrote it */
     uint64_t total;         /* bytes of the whole message */
-    uint32_t bytes;         /* of this chunk */
+    uint16_t bytes;         /* of this chunk */
+    uint16_t trial;         /* its Store plus 1, if the reader should time it: see pace.h */
     uint32_t line;          /* of the segment, where the chunk is; 0 for the payload */
     char payload[];
 } Note;
@@ -74,6 +77,7 @@ typedef struct {
     uint32_t note_bytes;  /* with the payload */
     uint32_t chunk_bytes; /* the most that a note announces, and the size of a stream's own ring */
     uint32_t notes_at[STREAM_COUNT], ring_at[STREAM_COUNT]; /* within a mailbox */
+    uint32_t costs_at;                                      /* the owner's ReadCosts, by writer */
     int mailboxes, shared_rings;                            /* of each rank */
     size_t mailbox_bytes, shared_ring_bytes, rank_bytes;
 } Geometry;

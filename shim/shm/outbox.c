@@ -1,5 +1,6 @@
 #include "shim/shm/outbox.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "shim/shm/arena.h"
 #include "shim/shm/stall.h"
@@ -74,13 +75,38 @@ OUT_OF_LINE void outbox_send_overflow(Channel *channel, Note *note, Readers read
     free(overflow);
 }
 
-/* Small stores must each win their line back from its last reader. A long memcpy replaces whole
- * lines without asking, which is up to three times as fast; so pieces are put together first. */
-OUT_OF_LINE void outbox_fill_packing(char *data, Buffer source, size_t offset, size_t bytes) {
-    char batch[8 << 10];
-    for (size_t done = 0; done < bytes; done += sizeof batch) {
-        size_t length = LESSER(sizeof batch, bytes - done);
-        buffer_read(&source, offset + done, length, batch);
-        memcpy(data + done, batch, length);
+Filling outbox_begin_filling(Channel *channel, Draft draft, Readers readers, size_t bytes) {
+    Filling filling = {.room = {draft.data, bytes, .store = STORE_OWNING}};
+    if (bytes < PACE_FROM_BYTES || channel->size == 1)
+        return filling;
+    Peer *reader = &channel->peers[reader_at(channel, readers, 0)];
+    bool is_trial;
+    filling.room.store =
+        pace_next(&reader->pace, read_costs(channel, reader->mailbox, channel->rank), &is_trial);
+    if (is_trial) {
+        filling.trial = &reader->pace;
+        filling.start = clock_ticks_in_order();
     }
+    return filling;
+}
+
+void outbox_end_filling(Draft draft, const Filling *filling) {
+    Store store = filling->room.store;
+    copy_finish(store);
+    if (filling->trial) {
+        Cost *cost = &filling->trial->write[store];
+        *cost = cost_update(*cost, clock_ticks_in_order() - filling->start, filling->room.bytes);
+    }
+    draft.note->trial = filling->trial ? store + 1 : 0;
+}
+
+/* Small stores would each have to win their line back, so pieces are put together first. */
+OUT_OF_LINE void outbox_fill_long(Channel *channel, Draft draft, Readers readers, Buffer source,
+                                  size_t offset, size_t bytes) {
+    Filling filling = outbox_begin_filling(channel, draft, readers, bytes);
+    if (source.map)
+        buffer_move(filling.room, 0, source, offset, bytes);
+    else
+        copy_stored(draft.data, source.address + offset, bytes, filling.room.store);
+    outbox_end_filling(draft, &filling);
 }

@@ -9,10 +9,22 @@ typedef struct {
     char *data;
 } Draft;
 
+/* A draft that is being written. */
+typedef struct {
+    Buffer room;
+    Pace *trial; /* NULL unless it is timed */
+    uint64_t start;
+} Filling;
+
 Draft outbox_make_room(Channel *channel, Stream stream, unsigned slot, Posting posting,
                        size_t bytes, size_t total);
 void outbox_send_overflow(Channel *channel, Note *note, Readers readers);
-void outbox_fill_packing(char *data, Buffer source, size_t offset, size_t bytes);
+
+/* Between these two, write the draft's chunk through `room`. */
+Filling outbox_begin_filling(Channel *channel, Draft draft, Readers readers, size_t bytes);
+void outbox_end_filling(Draft draft, const Filling *filling);
+void outbox_fill_long(Channel *channel, Draft draft, Readers readers, Buffer source, size_t offset,
+                      size_t bytes);
 
 /* A first note may be read again until its call ends. */
 static inline void outbox_occupy(Channel *channel, Stream stream, unsigned slot, Posting posting) {
@@ -44,11 +56,14 @@ static inline Draft outbox_reserve_pair(Channel *channel, int reader, size_t byt
                                (Posting){{.number = reader}, channel->call, number}, bytes, total);
 }
 
-static inline void outbox_fill(Draft draft, const Buffer *source, size_t offset, size_t bytes) {
-    if (source->map)
-        outbox_fill_packing(draft.data, *source, offset, bytes);
-    else
-        buffer_read(source, offset, bytes, draft.data);
+static inline void outbox_fill(Channel *channel, Draft draft, Readers readers, const Buffer *source,
+                               size_t offset, size_t bytes) {
+    if (UNLIKELY(source->map || bytes >= COPY_LONG_BYTES)) {
+        outbox_fill_long(channel, draft, readers, *source, offset, bytes);
+        return;
+    }
+    buffer_read(source, offset, bytes, draft.data);
+    draft.note->trial = 0;
 }
 
 static inline void outbox_stamp(Channel *channel, Draft draft, Readers readers, uint64_t call,
@@ -83,7 +98,7 @@ static inline bool outbox_put(Channel *channel, Stream stream, uint32_t chunk, R
     Draft draft = outbox_reserve(channel, stream, chunk, readers, bytes, total);
     if (!draft.note)
         return false;
-    outbox_fill(draft, source, offset, bytes);
+    outbox_fill(channel, draft, readers, source, offset, bytes);
     outbox_post(channel, draft, chunk, readers, bytes, total);
     return true;
 }
@@ -99,14 +114,19 @@ static inline bool outbox_put_pair(Channel *channel, int reader, const Buffer *s
     Draft draft = outbox_reserve_pair(channel, reader, bytes, source->bytes);
     if (!draft.note)
         return false;
-    outbox_fill(draft, source, offset, bytes);
+    outbox_fill(channel, draft, (Readers){.number = reader}, source, offset, bytes);
     outbox_post_pair(channel, draft, reader, bytes, source->bytes);
     return true;
 }
 
-/* Posts a chunk of another's note again. */
-static inline bool outbox_relay(Channel *channel, Stream stream, uint32_t chunk, Readers readers,
-                                const Note *note) {
-    Buffer data = buffer_plain(note_data(channel, note), note->bytes);
-    return outbox_put(channel, stream, chunk, readers, &data, 0, data.bytes, note->total);
+/* Posts a chunk of another's note again, and returns its data; NULL if there is no room. */
+static inline const char *outbox_relay(Channel *channel, Stream stream, uint32_t chunk,
+                                       Readers readers, int writer, const Note *note) {
+    Draft draft = outbox_reserve(channel, stream, chunk, readers, note->bytes, note->total);
+    if (!draft.note)
+        return NULL;
+    Buffer data = buffer_plain(channel_take(channel, writer, note, false), note->bytes);
+    outbox_fill(channel, draft, readers, &data, 0, data.bytes);
+    outbox_post(channel, draft, chunk, readers, data.bytes, note->total);
+    return data.address;
 }

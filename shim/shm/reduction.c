@@ -109,7 +109,7 @@ static const Note *reduction_find(const Reduction *reduction, Channel *channel, 
     return NULL;
 }
 
-/* Points the channel's `inputs` at the children's chunks, if all are there. */
+/* Points the channel's `inputs` at the children's notes, if all are there. */
 static bool reduction_collect(const Reduction *reduction, Channel *channel, const Chunk *chunk,
                               unsigned *faults) {
     const Role *role = chunk->role;
@@ -121,7 +121,7 @@ static bool reduction_collect(const Reduction *reduction, Channel *channel, cons
                                           upward_stream(reduction, role->terms[term].is_partial),
                                           reduction->folded, chunk->bytes, faults);
         if (note)
-            channel->inputs[term] = note_data(channel, note);
+            channel->inputs[term] = (const char *)note;
         has_all &= note != NULL;
     }
     return has_all;
@@ -132,16 +132,17 @@ static void reduction_fold_into(const Reduction *reduction, Channel *channel, co
     const Role *role = chunk->role;
     if (!chunk->bytes)
         return;
-    for (int i = 0; i < role->child_count; i++)
-        TRACE_READ(channel, role->children[i], chunk->bytes, true);
+    for (int term = 0; term <= role->child_count; term++)
+        if (term != role->own_term)
+            channel->inputs[term] = channel_take(channel, role->terms[term].peer,
+                                                 (const Note *)channel->inputs[term], true) +
+                                    skipped;
     Buffer own = buffer_part(&reduction->input, chunk->offset, chunk->bytes);
     if (role->child_count == 1) {
-        reducer_fold_pair(reduction->reducer, out, own, channel->inputs[!role->own_term] + skipped,
+        reducer_fold_pair(reduction->reducer, out, own, channel->inputs[!role->own_term],
                           role->own_term == 0);
         return;
     }
-    for (int term = 0; skipped && term <= role->child_count; term++)
-        channel->inputs[term] = address_plus(channel->inputs[term], (ptrdiff_t)skipped);
     reducer_fold_terms(reduction->reducer, &(Fold){role->child_count + 1, role->own_term,
                                                    role->terms, channel->inputs, own, out});
 }
@@ -161,6 +162,28 @@ static bool reduction_readers(const Reduction *reduction, const Channel *channel
     return true;
 }
 
+/* A top that wants the result reads it from where it is likely to be in the cache. */
+static void reduction_fold_draft(const Reduction *reduction, Channel *channel, Chunk chunk,
+                                 Draft draft, Readers readers) {
+    Chunk kept = chunk;
+    chunk_clip(reduction, &kept);
+    bool is_top = chunk.role->parent < 0;
+    if (is_top && chunk.bytes >= COPY_LONG_BYTES && kept.bytes == chunk.bytes &&
+        !reduction->output.map) {
+        Buffer out =
+            buffer_part(&reduction->output, chunk.offset - reduction->output_from, chunk.bytes);
+        out.store = STORE_PLAIN;
+        reduction_fold_into(reduction, channel, &chunk, 0, out);
+        outbox_fill(channel, draft, readers, &out, 0, out.bytes);
+        return;
+    }
+    Filling filling = outbox_begin_filling(channel, draft, readers, chunk.bytes);
+    reduction_fold_into(reduction, channel, &chunk, 0, filling.room);
+    outbox_end_filling(draft, &filling);
+    if (is_top)
+        reduction_keep(reduction, chunk, draft.data);
+}
+
 static bool reduction_fold_chunk(Reduction *reduction, Channel *channel, Chunk chunk) {
     Readers readers;
     if (!reduction_readers(reduction, channel, chunk.role, &readers)) {
@@ -176,9 +199,7 @@ static bool reduction_fold_chunk(Reduction *reduction, Channel *channel, Chunk c
     Draft draft = outbox_reserve(channel, stream, reduction->folded, readers, chunk.bytes, total);
     if (!draft.note)
         return false;
-    reduction_fold_into(reduction, channel, &chunk, 0, buffer_plain(draft.data, chunk.bytes));
-    if (is_top)
-        reduction_keep(reduction, chunk, draft.data);
+    reduction_fold_draft(reduction, channel, chunk, draft, readers);
     outbox_post(channel, draft, reduction->folded, readers, chunk.bytes, total);
     return true;
 }
@@ -218,11 +239,15 @@ static bool reduction_copy(Reduction *reduction, Channel *channel, unsigned *fau
                                           source == chunk.top ? STREAM_FOLDED : STREAM_RELAYED,
                                           index, chunk.bytes, faults);
         Readers children = {role->children, role->child_count, CURSOR_RESULTS};
-        if (!note || (spreads && role->child_count &&
-                      !outbox_relay(channel, STREAM_RELAYED, index, children, note)))
+        if (!note)
             return false;
-        TRACE_READ(channel, source, chunk.bytes, false);
-        reduction_keep(reduction, chunk, note_data(channel, note));
+        const char *result =
+            spreads && role->child_count
+                ? outbox_relay(channel, STREAM_RELAYED, index, children, source, note)
+                : channel_take(channel, source, note, false);
+        if (!result)
+            return false;
+        reduction_keep(reduction, chunk, result);
     }
     channel_acknowledge(channel, CURSOR_RESULTS, ++reduction->copied);
     return true;

@@ -58,12 +58,15 @@ static void probe_machine(RankFacts *facts) {
     Binding *bindings = memset(allocate(ranks, sizeof *bindings), -1, ranks * sizeof *bindings);
     if (rank == 0 && (can_be_grouped(masks, ranks) || getenv("COLLSHIM_VERBOSE")))
         probe_bindings(masks, ranks, bindings);
-    int shared[2] = {job.rank, rank == 0 && probe_processors(masks, ranks) < ranks};
+    int quota = rank == 0 ? probe_quota() : 0;
+    int shared[3] = {job.rank, rank == 0 && probe_processors(masks, ranks) < ranks,
+                     quota && quota < ranks};
     library.Bcast(shared, LENGTH(shared), MPI_INT, 0, machine);
     library.Scatter(bindings, sizeof(Binding), MPI_BYTE, &facts->binding, sizeof(Binding), MPI_BYTE,
                     0, machine);
     facts->machine = shared[0];
-    job.oversubscribed = shared[1];
+    job.has_quota = shared[2];
+    job.oversubscribed = shared[1] || shared[2];
     free_large(masks);
     free(bindings);
 }
@@ -110,6 +113,16 @@ static bool is_fault_tolerant(void) {
 #endif
 }
 
+static size_t find_cache_share(void) {
+    const Topology *topology = &job.topology;
+    int node = topology->node_of[job.rank], sharers = 0;
+    for (int i = topology->first[node]; i < topology->first[node + 1]; i++)
+        sharers += topology->binding[topology->members[i]].group[LEVEL_L3] ==
+                   topology->binding[job.rank].group[LEVEL_L3];
+    long bytes = sysconf(_SC_LEVEL3_CACHE_SIZE);
+    return bytes > 0 ? (size_t)bytes / 2 / GREATER(sharers, 1) : SIZE_MAX;
+}
+
 void platform_start(void (*stop)(void)) {
     stop_job = stop;
     if (!job.options.host_buffers && devices_possible())
@@ -125,6 +138,7 @@ void platform_start(void (*stop)(void)) {
     job.has_shared_memory = !shared[1];
     const bool *yields = dlsym(RTLD_DEFAULT, "opal_progress_yield_when_idle");
     job.library_yields = yields && *yields;
+    job.cache_share = find_cache_share();
     progress_start();
     segment_probe_single_copy(machine, job.options.single_copy);
     library.Comm_free(&machine);

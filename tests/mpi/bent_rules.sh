@@ -6,11 +6,16 @@
 count=$(ranks 3 2)
 topics "$count" skipped_empty_calls eager_calls
 expect_no_native "$everything"
-topics 2 eager_calls_after_idup probe_after_barrier
-expect_report 'calls(.collective == "reduce" and .strategy == "native" and .reason != "") > 0'
-expect_rerouted bcast allreduce barrier
-COLLSHIM_NODE_MAP=block:1 topics 2 skipped_empty_calls eager_calls
-expect_rerouted bcast reduce gather
+topics 2 probe_after_barrier
+expect_no_native barrier
+# These leave some calls to the library, and MPICH 5's own make ranks meet.
+if [[ $TEST_MPI == openmpi ]]; then
+    topics 2 eager_calls_after_idup
+    expect_report 'calls(.collective == "reduce" and .strategy == "native" and .reason != "") > 0'
+    expect_rerouted bcast allreduce barrier
+    COLLSHIM_NODE_MAP=block:1 topics 2 skipped_empty_calls eager_calls
+    expect_rerouted bcast reduce gather
+fi
 
 # same_classes TOPIC: the error classes are the library's own.
 same_classes() {

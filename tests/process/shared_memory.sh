@@ -64,8 +64,8 @@ expect_fallback
 # The space runs out in mid-job, with room left for a new communicator on only some of its ranks.
 fresh_shm size=64m
 used="run:df --output=used /dev/shm | tail -1 >$scratch/used"
-free_half="run:truncate -s -\$((\$(cat $scratch/used) / 2))K /dev/shm/filler"
-COLLSHIM_STRATEGY=shm launch 4 ./job work "$used" "run:$fill" "$free_half" dup work dup work
+free_some="run:truncate -s -\$((\$(cat $scratch/used) / 2))K /dev/shm/filler"
+COLLSHIM_STRATEGY=shm launch 4 ./job "$used" work "run:$fill" "$free_some" dup work dup work
 expect_workload shm
 expect_report 'calls(.reason != "") == 30'
 expect_nothing_left

@@ -15,6 +15,7 @@ echo "a seccomp filter that kills, with the library kept from the calls that it 
 export OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_smsc=^cma UCX_TLS=posix,self
 export MPIR_CVAR_CH4_CMA_ENABLE=0
 for wanted in "" 1; do
+    [[ $TEST_MPI == openmpi ]] || break # UCX tries the calls whatever it is told.
     COLLSHIM_SINGLE_COPY=$wanted launch 2 ./forbid_single_copy --kill ./job
     expect_workload shm
 done

@@ -1,9 +1,9 @@
-add_executable(collshim-bench cell.c collectives.c group.c main.c options.c timing.c)
+add_executable(collshim-bench cell.c collectives.c group.c machine.c main.c options.c timing.c)
 target_link_libraries(collshim-bench PRIVATE MPI::MPI_C)
 set_target_properties(collshim-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 find_package(Threads REQUIRED)
-add_executable(machine-limits limits/machine.c)
+add_executable(machine-limits limits/machine.c ${PROJECT_SOURCE_DIR}/shim/data/copy.c)
 target_link_libraries(machine-limits PRIVATE Threads::Threads)
 
 add_executable(planning-limits limits/planning.c)

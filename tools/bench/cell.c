@@ -1,6 +1,7 @@
 #include "tools/bench/cell.h"
 
 #include <limits.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,6 +83,20 @@ static void lay_out_blocks(Cell *cell, int count) {
         cell->element_slots * (has(cell, WIDE_OUTPUT) ? total : (size_t)call->count);
 }
 
+static double *at_offset(char *memory, int offset) {
+    return (double *)(memory + -(uintptr_t)memory % PAGE_BYTES + offset);
+}
+
+/* Where malloc, Fortran and NumPy put large arrays, and places in between. */
+void cell_place(Cell *cell, int batch) {
+    static const int OFFSETS[][2] = {{16, 16},  {0, 0},     {16, 1040}, {64, 8},  {2056, 16},
+                                     {0, 4088}, {32, 3104}, {8, 64},    {1544, 0}};
+    const int *offsets = OFFSETS[batch % (sizeof OFFSETS / sizeof *OFFSETS)];
+    int fixed = cell->options->offset;
+    cell->input_buffer = at_offset(cell->input_memory, fixed < 0 ? offsets[0] : fixed);
+    cell->output_buffer = at_offset(cell->output_memory, fixed < 0 ? offsets[1] : fixed);
+}
+
 Cell cell_create(const Options *options, const Group *group, const Collective *collective,
                  size_t bytes) {
     Cell cell = {
@@ -90,8 +105,10 @@ Cell cell_create(const Options *options, const Group *group, const Collective *c
     if (options->op != OP_SUM)
         MPI_Op_create(user_sum, options->op == OP_USER, &cell.call.op);
     lay_out_blocks(&cell, choose_type(&cell));
-    cell.input_buffer = allocate(&cell, cell.input_slots * sizeof(double));
-    cell.output_buffer = allocate(&cell, cell.output_slots * sizeof(double));
+    cell.input_memory = allocate(&cell, cell.input_slots * sizeof(double) + 2 * (size_t)PAGE_BYTES);
+    cell.output_memory =
+        allocate(&cell, cell.output_slots * sizeof(double) + 2 * (size_t)PAGE_BYTES);
+    cell_place(&cell, 0);
     return cell;
 }
 
@@ -102,8 +119,8 @@ void cell_free(Cell *cell) {
         MPI_Type_free(&cell->call.type);
     free(cell->call.counts);
     free(cell->call.offsets);
-    free(cell->input_buffer);
-    free(cell->output_buffer);
+    free(cell->input_memory);
+    free(cell->output_memory);
 }
 
 static size_t block_start(const Cell *cell, int peer) {

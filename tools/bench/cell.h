@@ -16,6 +16,7 @@ typedef struct {
     size_t bytes;         /* of an average block */
     size_t element_slots; /* doubles from one element to the next */
     size_t input_slots, output_slots;
+    char *input_memory, *output_memory;
     double *input_buffer, *output_buffer;
     double *input, *output; /* where the next call's data lie */
     int root;
@@ -26,6 +27,9 @@ typedef struct {
 Cell cell_create(const Options *options, const Group *group, const Collective *collective,
                  size_t bytes);
 void cell_free(Cell *cell);
+
+/* Moves the buffers within their pages, to other places for each batch. */
+void cell_place(Cell *cell, int batch);
 
 /* The untimed work around a call: move to the next root, rewrite the input; tidy up. */
 void cell_prepare(Cell *cell);

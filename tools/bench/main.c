@@ -1,28 +1,43 @@
 /* collshim-bench: walks the table of collectives and sizes, and prints a line for each cell. */
+#include "tools/bench/machine.h"
 #include "tools/bench/median.h"
 #include "tools/bench/timing.h"
 
 #include <stdio.h>
 
-static void print_json(const Cell *cell, Timing *timing) {
+static Machine machine;
+
+static void print_json(const Cell *cell, Timing *timing, const char *cores) {
     printf("{\"collective\": \"%s\", \"ranks\": %d, \"bytes\": %zu, \"calls\": %d, \"batches\": [",
            cell->collective->name, cell->group->size, cell->bytes, timing->calls);
     for (int batch = 0; batch < timing->batches; batch++)
         printf("%s%.6g", batch ? ", " : "", timing->seconds[batch]);
-    printf("], \"seconds\": %.6g}\n", median(timing->seconds, timing->batches));
+    printf("], \"seconds\": %.6g, \"cores\": \"%s\", \"processor\": \"%s\"}\n",
+           median(timing->seconds, timing->batches), cores, machine.processor);
 }
 
-static void print_row(const Cell *cell, Timing *timing) {
-    printf("%-20s %6d %11zu %14.3f\n", cell->collective->name, cell->group->size, cell->bytes,
-           1e6 * median(timing->seconds, timing->batches));
+static void print_row(const Cell *cell, Timing *timing, const char *cores) {
+    printf("%-20s %6d %11zu %14.3f  %s\n", cell->collective->name, cell->group->size, cell->bytes,
+           1e6 * median(timing->seconds, timing->batches), cores);
+}
+
+/* A virtual machine's host may move the cores at any time. */
+static const char *name_distance(double before, double after) {
+    if (before == 0)
+        return "";
+    if ((before < NEAR_CORES_SECONDS) != (after < NEAR_CORES_SECONDS))
+        return "moved";
+    return before < NEAR_CORES_SECONDS ? "near" : "far";
 }
 
 static bool run_cell(Cell cell, bool prints) {
     Timing timing;
+    double line_before = machine_line_seconds(&machine);
     timing_measure(&timing, &cell);
+    const char *cores = name_distance(line_before, machine_line_seconds(&machine));
     bool is_right = cell.options->unchecked || world_maximum(!cell_check(&cell)) == 0;
     if (prints && is_right)
-        (cell.options->json ? print_json : print_row)(&cell, &timing);
+        (cell.options->json ? print_json : print_row)(&cell, &timing, cores);
     else if (prints)
         fprintf(stderr, "collshim-bench: %s of %zu bytes gave a wrong result\n",
                 cell.collective->name, cell.bytes);
@@ -34,8 +49,10 @@ static bool run_cell(Cell cell, bool prints) {
 static bool run_table(const Options *options, bool prints) {
     Group group = group_create(options->comm, options->cells[0].comm_size);
     bool all_right = true;
+    machine = machine_open(!options->unchecked && !options->calls);
     if (prints && !options->json)
-        printf("%-20s %6s %11s %14s\n", "collective", "ranks", "bytes", "microseconds");
+        printf("%s\n%-20s %6s %11s %14s%s\n", machine.processor, "collective", "ranks", "bytes",
+               "microseconds", machine.turn ? "  cores" : "");
     for (const Request *cell = options->cells; cell < options->cells + options->cell_count;
          cell++) {
         if (cell > options->cells && cell->comm_size != cell[-1].comm_size) {
@@ -46,6 +63,7 @@ static bool run_table(const Options *options, bool prints) {
             cell_create(options, &group, &COLLECTIVES[cell->collective], cell->bytes), prints);
     }
     group_free(&group);
+    machine_close(&machine);
     return all_right;
 }
 

@@ -32,6 +32,7 @@ const char OPTIONS_HELP[] =
     "  --type KIND         double; vector (every other double); struct (a double and an int);\n"
     "                      fresh (a vector made and freed for each call)\n"
     "  --op KIND           sum; user (as derived types need); ordered (user, non-commutative)\n"
+    "  --offset N          start the buffers N bytes into a page (default: each batch differs)\n"
     "  --in-place          pass MPI_IN_PLACE\n"
     "  --threads           ask for MPI_THREAD_MULTIPLE\n"
     "  --late N            the last rank arrives N microseconds late for every call\n"
@@ -185,6 +186,10 @@ static void parse_setting(Options *options, const char *name, const char *value)
         options->batches = parse_number(options, name, value, MAX_BATCHES);
     } else if (!strcmp(name, "--calls")) {
         options->calls = parse_number(options, name, value, MAX_NUMBER);
+    } else if (!strcmp(name, "--offset")) {
+        options->offset = parse_size(options, value);
+        if (options->offset >= PAGE_BYTES || options->offset % 8)
+            refuse(options, name, value, "a multiple of 8 below 4096");
     } else if (!strcmp(name, "--late")) {
         options->late_microseconds = parse_number(options, name, value, MAX_NUMBER);
     } else if (!strcmp(name, "--comm-size")) {
@@ -202,7 +207,7 @@ static void parse_setting(Options *options, const char *name, const char *value)
 }
 
 void options_parse(Options *options, int argc, char **argv) {
-    *options = (Options){.seconds = 0.1, .batches = 9};
+    *options = (Options){.seconds = 0.1, .batches = 9, .offset = -1};
     parse_setting(options, "--sizes", "8,256,4K,64K,1M,16M");
     for (int i = 1; i < argc; i++) {
         const char *word = argv[i];

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-enum { MAX_LIST = 128, MAX_CELLS = 2048, MAX_BATCHES = 1000 };
+enum { MAX_LIST = 128, MAX_CELLS = 2048, MAX_BATCHES = 1000, PAGE_BYTES = 4096 };
 
 typedef enum { COMM_WORLD, COMM_SUB, COMM_STRIDED, COMM_INTER, COMM_SHORT, COMM_FIRST } CommKind;
 typedef enum { TYPE_DOUBLE, TYPE_VECTOR, TYPE_STRUCT, TYPE_FRESH } TypeKind;
@@ -29,6 +29,7 @@ typedef struct {
     int comm_size;
     TypeKind type;
     OpKind op;
+    int offset; /* of the buffers in their pages; -1 to vary it */
     int late_microseconds;
     bool in_place, threads, isolate, unchecked, json, help;
     char error[400]; /* empty if the command line is good */

@@ -1,6 +1,7 @@
 # Turns timings into speed-ups. Input: collshim-bench's JSON lines, each with a `variant` and a
 # `round` added; the variant "shim" is compared with all the others.
 #   $named   the peers that get a column of their own, joined by commas
+#   $cores   optional: only the timings on "near" cores, or on "far" ones
 #   $layout  "grid" (collectives by sizes), "rows" (a line a cell, with times) or "plot" (for plot.jq)
 
 def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
@@ -18,15 +19,18 @@ def size:
   if . == 0 then "-" elif . % 1048576 == 0 then "\(. / 1048576)M"
   elif . % 1024 == 0 then "\(. / 1024)K" else tostring end;
 
-# A speed-up is the median over rounds of a ratio within one round, which cancels slow drift.
+# A speed-up is the median over rounds of a ratio within one round, which cancels slow drift. Where
+# the timings were chosen by the distance of the cores, rounds have gaps, and it is a ratio of medians.
 def cell:
   map(select(.variant == "shim")) as $shim
   | select($shim != [])
   | (map(select(.variant != "shim")) | group_by(.variant) | map({
       name: .[0].variant,
       seconds: (map(.seconds) | median),
-      speedup: ([.[] as $peer | $shim[] | select(.round == $peer.round) | $peer.seconds / .seconds] | median)
+      speedup: (if $ARGS.named.cores then (map(.seconds) | median) / ($shim | map(.seconds) | median)
+                else [.[] as $peer | $shim[] | select(.round == $peer.round) | $peer.seconds / .seconds] | median end)
     })) as $peers
+  | select($peers != [])
   | $shim[0] + {seconds: ($shim | map(.seconds) | median),
                 peers: (INDEX($peers[]; .name) + {best: ($peers | min_by(.speedup))})};
 
@@ -37,7 +41,7 @@ def summary($peer):
     + "lowest \($worst.peers[$peer].speedup | speedup)x (\($worst.collective) \($worst.bytes | size))";
 
 def grid($peer):
-  . as $cells | (map(.bytes) | unique | if length > 1 then . - [0] else . end) as $sizes
+  select(. != []) | . as $cells | (map(.bytes) | unique | if length > 1 then . - [0] else . end) as $sizes
   | ("against \($peer)" | left(21)) + ($sizes | map(size | right(8)) | add) + ("mean" | right(8)),
     ((map(.collective) | in_order)[] as $name
      | $cells | map(select(.collective == $name and .peers[$peer])) | select(. != [])
@@ -56,7 +60,7 @@ def rows($columns):
                                    + (.speedup | speedup | right(8))) | add)
      + (if $columns[-1] == "best" then "  " + ($peers.best.name // "") else "" end));
 
-[inputs]
+[inputs | select(($ARGS.named.cores // .cores) == .cores)]
 | (($named | split(",")) + (if map(.variant) | unique | length > 2 then ["best"] else [] end)) as $columns
 | (map(.collective) | in_order) as $order
 | group_by(.collective as $name | [($order | index($name)), .bytes]) | map(cell)

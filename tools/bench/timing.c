@@ -44,14 +44,21 @@ static double wall_seconds_of_batch(Cell *cell, int calls) {
     return world_maximum(MPI_Wtime() - start);
 }
 
-/* Sizes the batches to the budget, which also warms up. */
+/* Libraries set a communicator up over its first calls, and the shim then tries its strategies. A
+ * cell that is too slow for all these calls gets its budget once more. */
+static void warm_up(Cell *cell) {
+    enum { WARM_UP_CALLS = 256, STEP_CALLS = 8 };
+    double seconds = 0;
+    for (int calls = 0; calls < WARM_UP_CALLS && seconds < cell->options->seconds;
+         calls += STEP_CALLS)
+        seconds += wall_seconds_of_batch(cell, calls ? STEP_CALLS : 1);
+}
+
+/* Sizes the batches to the budget. */
 static void fit_budget(Timing *timing, Cell *cell) {
     double budget = cell->options->seconds, share = budget / timing->batches;
     int calls = 1, ranks = cell->group->size;
     double seconds = wall_seconds_of_batch(cell, calls);
-    /* The first call pays for set-up, so it sizes the batches only if it used up the budget. */
-    if (seconds < budget)
-        seconds = wall_seconds_of_batch(cell, calls);
     while (seconds < share / 3 && calls < MOST_CALLS) {
         calls *= 3;
         seconds = wall_seconds_of_batch(cell, calls);
@@ -69,8 +76,12 @@ static void fit_budget(Timing *timing, Cell *cell) {
 void timing_measure(Timing *timing, Cell *cell) {
     timing->calls = cell->options->calls;
     timing->batches = cell->options->batches;
-    if (!timing->calls)
+    if (!timing->calls) {
+        warm_up(cell);
         fit_budget(timing, cell);
-    for (int batch = 0; batch < timing->batches; batch++)
+    }
+    for (int batch = 0; batch < timing->batches; batch++) {
+        cell_place(cell, batch);
         timing->seconds[batch] = time_batch(cell, timing->calls);
+    }
 }
