@@ -51,10 +51,12 @@ bool probe_synthetic(const char *description, int count, Binding *bindings) {
         return false;
     bool good = hwloc_topology_set_synthetic(machine, description) == 0 &&
                 hwloc_topology_load(machine) == 0;
+    hwloc_obj_t processor = NULL;
     for (int i = 0; good && i < count; i++) {
-        int processor = i % hwloc_get_nbobjs_by_type(machine, HWLOC_OBJ_PU);
-        bindings[i] =
-            probe_binding(machine, hwloc_get_obj_by_type(machine, HWLOC_OBJ_PU, processor)->cpuset);
+        processor = processor ? processor->next_cousin : NULL;
+        if (!processor)
+            processor = hwloc_get_obj_by_type(machine, HWLOC_OBJ_PU, 0);
+        bindings[i] = probe_binding(machine, processor->cpuset);
     }
     hwloc_topology_destroy(machine);
     return good;

@@ -139,6 +139,7 @@ static void lay_out_shares(Staging *staging, Batch *batch, char *data) {
 /* The blocks of the ranks of this node, and this rank's own. */
 static Blocks node_slices(const Staging *staging, const Batch *batch, Blocks *own) {
     const size_t *offsets = batch->offsets + own_block(staging, batch);
+    assert(offsets);
     *own = blocks_between(batch->data, offsets, 1);
     if (!staging->channel)
         return *own;

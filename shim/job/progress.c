@@ -1,5 +1,7 @@
 #include "shim/job/progress.h"
 
+#include <assert.h>
+
 #include "base/clock.h"
 #include "base/lock.h"
 #include "base/memory.h"
@@ -45,6 +47,7 @@ void progress_make(void) {
 
 /* Returns whether the tests took so long that they must have done some work. */
 static bool run_tests(uint64_t count, uint64_t start) {
+    assert(count > 0);
     for (uint64_t i = 0; i < count; i++)
         test();
     uint64_t end = clock_ticks(), each = (end - start) / count;

@@ -20,7 +20,7 @@ static Geometry lay_out(int ranks, uint32_t note_bytes, uint32_t chunk_bytes) {
     size_t used = round_up(geometry.costs_at + ranks * sizeof(ReadCosts), LINE_PAIR);
     for (Stream stream = 0; stream < STREAM_COUNT; stream++) {
         geometry.notes_at[stream] = used;
-        used += stream_queue(stream) * note_bytes;
+        used += (size_t)stream_queue(stream) * note_bytes;
         used += stream == STREAM_PAIR ? 0 : LATER_NOTES * LINE_BYTES;
     }
     used = round_up(used, PAGE_BYTES);

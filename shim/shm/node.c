@@ -4,7 +4,8 @@
 #include "shim/shm/stall.h"
 
 static NodeKind node_kind(const NodeTask *task) {
-    if (collective_has(task->collective, NO_DATA) && task->algorithm == SHM_FLAT && task->root == EVERYONE)
+    if (collective_has(task->collective, NO_DATA) && task->algorithm == SHM_FLAT &&
+        task->root == EVERYONE)
         return NODE_BARRIER;
     if (collective_has(task->collective, REDUCES | NO_DATA))
         return NODE_REDUCTION;

@@ -6,7 +6,13 @@
 #include "shim/shm/exchange.h"
 #include "shim/shm/reduction.h"
 
-typedef enum { NODE_BROADCAST, NODE_ALLGATHER, NODE_REDUCTION, NODE_EXCHANGE, NODE_BARRIER } NodeKind;
+typedef enum {
+    NODE_BROADCAST,
+    NODE_ALLGATHER,
+    NODE_REDUCTION,
+    NODE_EXCHANGE,
+    NODE_BARRIER
+} NodeKind;
 
 typedef struct {
     Channel *channel;

@@ -46,9 +46,8 @@ static void fold_batch(const Op *op, const Fold *fold, size_t offset, size_t cou
     size_t bytes = count * map->size;
     Buffer own = buffer_part(&fold->own, offset, bytes),
            out = buffer_part(&fold->out, offset, bytes);
-    char *stack[FOLD_MAX_DEPTH], *result = usable_in_place(map, &out);
-    stack[0] = NULL;
-    int room_at[FOLD_MAX_DEPTH], depth = 0;
+    char *stack[FOLD_MAX_DEPTH] = {0}, *result = usable_in_place(map, &out);
+    int room_at[FOLD_MAX_DEPTH] = {0}, depth = 0;
     unsigned rooms_taken = 0;
     for (int term = 0; term < fold->count; term++, depth++) {
         bool is_own = term == fold->own_term;
@@ -123,7 +122,9 @@ bool op_find(Op *op, MPI_Op handle, const Layout *layout) {
 bool op_is_faulty_in_libraries(const Op *op) {
     const Layout *layout = op->layout;
     bool compares = op->kind == OPERATOR_MAX || op->kind == OPERATOR_MIN;
-    bool is_plain_int = layout->type == MPI_INT || layout->type == MPI_INTEGER || layout->type == MPI_LONG;
+    MPI_Datatype type = layout->type;
+    /* NOLINTNEXTLINE(misc-redundant-expression): Open MPI's handles only look alike. */
+    bool is_plain_int = type == MPI_INT || type == MPI_INTEGER || type == MPI_LONG;
     if (compares)
         return layout->element < ELEMENT_FLOAT && !is_plain_int;
     return op->kind <= OPERATOR_PROD && layout->map.size <= 2;
