@@ -43,6 +43,7 @@ function(collshim_add_test name script)
 endfunction()
 
 add_subdirectory(unit)
+add_subdirectory(kernels)
 add_subdirectory(mpi)
 add_subdirectory(process)
 add_subdirectory(apps)

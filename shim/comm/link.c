@@ -4,9 +4,6 @@
 #include "shim/job/job.h"
 #include "shim/job/segment.h"
 
-/* The most shared memory that a rank reserves for communicators that may never be used. */
-enum { IDLE_MAILBOX_BYTES = 4 << 20 };
-
 /* What a rank tells the others. */
 typedef struct {
     Ticket ticket;
@@ -140,19 +137,13 @@ static Channel *connect_neighbours(const Communicator *state, const Introduction
                    topology_node_size(topology, node), state->rank);
 }
 
-static int mailbox_allowance(bool in_use) {
-    if (in_use || job.named.count || !arena.geometry.mailboxes)
-        return MAX_MAILBOXES;
-    return (int)(IDLE_MAILBOX_BYTES / arena.geometry.mailbox_bytes);
-}
-
 void link_open(Communicator *state, MPI_Comm comm, bool in_use) {
     assert(!state->channel);
     Introduction own;
     memset(&own, 0, sizeof own);
     own.tags = state->tags.base ? state->tags : tags_take();
     own.world_rank = job.rank;
-    own.ticket = arena_take(&arena, mailbox_allowance(in_use));
+    own.ticket = arena_take(&arena, in_use || job.named.count ? MAX_MAILBOXES : WANTED_MAILBOXES);
     int remote_size = 0;
     if (state->inter)
         PMPI_Comm_remote_size(comm, &remote_size);

@@ -12,8 +12,8 @@
 void link_survey(Communicator *state, MPI_Comm comm);
 
 /* `comm` has the state's members in the state's order, and they are all in the world. One that is
- * not known to be `in_use` leaves most mailboxes to those that are. A communicator that got no
- * shared memory may link again. */
+ * not known to be `in_use` leaves the mailboxes beyond WANTED_MAILBOXES to those that are. A
+ * communicator that got no shared memory may link again. */
 void link_open(Communicator *state, MPI_Comm comm, bool in_use);
 
 /* Works out `untouched` and `short_bytes` from the rest of the state. */

@@ -34,10 +34,13 @@ static inline char *blocks_address(const Blocks *blocks, int block) {
     return address_plus(blocks->base, place * blocks->map->extent);
 }
 
+static inline Buffer buffer_between(const char *packed, const size_t *offsets) {
+    return buffer_plain(packed + offsets[0], offsets[1] - offsets[0]);
+}
+
 static inline Buffer blocks_at(const Blocks *blocks, int block) {
-    const size_t *offsets = blocks->offsets;
-    if (offsets)
-        return buffer_plain(blocks->base + offsets[block], offsets[block + 1] - offsets[block]);
+    if (blocks->offsets)
+        return buffer_between(blocks->base, blocks->offsets + block);
     Buffer buffer =
         buffer_of(blocks_address(blocks, block), blocks_count(blocks, block), blocks->map);
     buffer.store = blocks->store;

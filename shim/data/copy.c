@@ -58,7 +58,8 @@ static inline __attribute__((always_inline)) void copy_lines(char *to, const cha
 }
 
 /* The target's whole lines go by the chosen way, and its two ragged ends plainly. */
-FOR_EACH_PROCESSOR void copy_long(void *to, const void *from, size_t bytes, Store store) {
+FOR_EACH_PROCESSOR static void copy_by_lines(void *to, const void *from, size_t bytes,
+                                             Store store) {
     char *target = to;
     const char *source = from;
     size_t head = -(uintptr_t)target % LINE, whole = (bytes - head) / LINE * LINE;
@@ -72,4 +73,9 @@ FOR_EACH_PROCESSOR void copy_long(void *to, const void *from, size_t bytes, Stor
         copy_lines(target + head, source + head, whole, STORE_STREAMING);
     if (head + whole < bytes)
         memcpy(target + head + whole, source + head + whole, bytes - head - whole);
+}
+
+/* The compiler exports whatever has clones, unless it is static. */
+void copy_long(void *to, const void *from, size_t bytes, Store store) {
+    copy_by_lines(to, from, bytes, store);
 }

@@ -139,7 +139,6 @@ static void lay_out_shares(Staging *staging, Batch *batch, char *data) {
 /* The blocks of the ranks of this node, and this rank's own. */
 static Blocks node_slices(const Staging *staging, const Batch *batch, Blocks *own) {
     const size_t *offsets = batch->offsets + own_block(staging, batch);
-    assert(offsets);
     *own = blocks_between(batch->data, offsets, 1);
     if (!staging->channel)
         return *own;
@@ -163,7 +162,8 @@ static char *gathered_in_place(const Staging *staging, const Batch *batch) {
 static void enter_allgather(Staging *staging, Batch *batch) {
     lay_out_shares(staging, batch, gathered_in_place(staging, batch));
     Blocks own, slices = node_slices(staging, batch, &own);
-    Buffer input = blocks_at(&staging->operands->send, 0), slice = blocks_at(&own, 0);
+    Buffer input = blocks_at(&staging->operands->send, 0),
+           slice = buffer_between(own.base, own.offsets);
     Cut cut = share_cut(staging, share_bytes(staging, staging->state->rank));
     size_t offset = cut_offset(cut, batch->first);
     if (input.bytes > cut.bytes)
@@ -201,7 +201,7 @@ static void enter_reduce_scatter(Staging *staging, Batch *batch) {
 
 static void spread_reduce_scatter(Staging *staging, Batch *batch) {
     Blocks own, slices = node_slices(staging, batch, &own);
-    start_in_node(staging, SCATTER, slices, own, blocks_at(&own, 0).bytes);
+    start_in_node(staging, SCATTER, slices, own, buffer_between(own.base, own.offsets).bytes);
 }
 
 static void leave_reduce_scatter(Staging *staging, Batch *batch) {

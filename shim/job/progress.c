@@ -1,7 +1,5 @@
 #include "shim/job/progress.h"
 
-#include <assert.h>
-
 #include "base/clock.h"
 #include "base/lock.h"
 #include "base/memory.h"
@@ -46,10 +44,11 @@ void progress_make(void) {
 }
 
 /* Returns whether the tests took so long that they must have done some work. */
-static bool run_tests(uint64_t count, uint64_t start) {
-    assert(count > 0);
-    for (uint64_t i = 0; i < count; i++)
+static bool run_tests(uint64_t most, uint64_t start) {
+    uint64_t count = 0;
+    do
         test();
+    while (++count < most);
     uint64_t end = clock_ticks(), each = (end - start) / count;
     bool worked = each > 8 * idle_test_ticks && !job.library_yields;
     /* It grows slowly, since one slow test says little about the next. */

@@ -3,8 +3,7 @@
 #include "base/memory.h"
 
 enum {
-    WANTED_MAILBOXES = 65, /* the world's, and 64 more */
-    WANTED_RINGS = 3,      /* what one reduction can use */
+    WANTED_RINGS = 3, /* what one reduction can use */
     PAGE_BYTES = 4 << 10,
 };
 

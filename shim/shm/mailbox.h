@@ -18,7 +18,8 @@
 
 enum {
     LINE_BYTES = 64,
-    LINE_PAIR = 128, /* processors fetch cache lines in pairs */
+    LINE_PAIR = 128,       /* processors fetch cache lines in pairs */
+    WANTED_MAILBOXES = 65, /* the world's, and 64 more */
     MAX_MAILBOXES = 128,
     MAX_SHARED_RINGS = 6,
 };
@@ -82,5 +83,5 @@ typedef struct {
     size_t mailbox_bytes, shared_ring_bytes, rank_bytes;
 } Geometry;
 
-/* The roomiest that gives each rank 65 mailboxes, or else as many of the tightest as fit. */
+/* The roomiest that gives each rank WANTED_MAILBOXES, or else as many of the tightest as fit. */
 Geometry geometry_choose(int ranks, uint64_t limit);
