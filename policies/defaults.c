@@ -56,3 +56,11 @@ const char SHM_RULES[] =
     "reduce,allreduce,reduce_scatter,reduce_scatter_block  shm algorithm=sliced\n"
     "allgather,allgatherv                        shm algorithm=flat\n"
     "*                                           shm algorithm=pairs\n";
+
+const char CROWDED_RULES[] =
+    /* Each relay would wait for a turn, and shared folding would gain nothing. */
+    "barrier                           shm algorithm=flat\n"
+    "bcast             bytes<=8K       shm algorithm=flat\n"
+    "reduce            ranks<=16       shm algorithm=flat\n"
+    "reduce,allreduce  total<=32K      shm algorithm=flat\n"
+    "reduce,allreduce  ranks>2         shm algorithm=tree\n";

@@ -69,10 +69,11 @@ static void add_choice(Builder *builder, Choice choice) {
     builder->choices[builder->count++] = choice;
 }
 
-static Rules shm_rules;
+static Rules shm_rules, crowded_rules;
 
 static void read_shm_rules(void) {
     shm_rules = rules_built_in(SHM_RULES);
+    crowded_rules = rules_built_in(CROWDED_RULES);
 }
 
 /* `outer` is the rule that these spell out, if it is a plain `shm`. */
@@ -95,9 +96,12 @@ static void add_rules(Builder *builder, const Rules *rules, Interval within, boo
         Parameters parameters = rule->parameters;
         if (outer && outer->parameters.chunk)
             parameters.chunk = outer->parameters.chunk;
+        bool is_plain_shm = rule->strategy == STRATEGY_SHM && parameters.algorithm == SHM_BEST;
+        if (is_plain_shm && topology->crowded)
+            add_rules(builder, &crowded_rules, bytes, named, rule);
         if (rule->strategy == STRATEGY_AUTO)
             add_rules(builder, builder->defaults, bytes, false, NULL);
-        else if (rule->strategy == STRATEGY_SHM && rule->parameters.algorithm == SHM_BEST)
+        else if (is_plain_shm)
             add_rules(builder, &shm_rules, bytes, named, rule);
         else
             add_choice(builder, (Choice){.bytes = bytes,

@@ -51,8 +51,9 @@ void rules_free(Rules *rules);
 /* One line of a rules file, with its newline. */
 void rule_print(const Rule *rule, FILE *out);
 
-/* What `auto` means, and what `shm` means without an algorithm, as the texts of rules files. */
-extern const char DEFAULT_RULES[], SHM_RULES[];
+/* What `auto` means, and what `shm` means without an algorithm, as the texts of rules files. On a
+ * crowded node, the last come before SHM_RULES. */
+extern const char DEFAULT_RULES[], SHM_RULES[], CROWDED_RULES[];
 
-/* One of those two, parsed. */
+/* One of those, parsed. */
 Rules rules_built_in(const char *text);

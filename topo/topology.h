@@ -25,6 +25,7 @@ typedef struct {
     int ranks, nodes;
     Torus torus;
     int switch_levels;
+    bool crowded;     /* it is one node, whose ranks take turns on the processors */
     int *node_of;     /* by rank */
     Binding *binding; /* by rank */
     Node *node;

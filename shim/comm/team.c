@@ -48,6 +48,7 @@ static void join_node(Team *team) {
     team->by_location = roles_create(topology, node, place, false);
     team->by_rank = roles_create(topology, node, place, true);
     Topology alone = topology_even(size, 1, NULL);
+    alone.crowded = job.oversubscribed;
     team->node_menu = menu_create(&(Rules){0}, &job.defaults, &alone);
     topology_free(&alone);
 }
@@ -61,6 +62,7 @@ static Team *team_create(int *members, int size) {
         if (members[rank] == job.rank)
             team->rank = rank;
     team->topology = topology_project(&job.topology, members, size);
+    team->topology.crowded = team->topology.nodes == 1 && job.oversubscribed;
     for (int node = 0; node < team->topology.nodes; node++)
         team->largest_node = GREATER(team->largest_node, topology_node_size(&team->topology, node));
     team->menu = menu_create(&job.named, &job.defaults, &team->topology);

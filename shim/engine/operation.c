@@ -37,7 +37,8 @@ static void start_in_node(NodeOperation *node, const Communicator *state, const 
                      &operands->receive,
                      .roles = &team->by_location,
                      .algorithm = state->joint ? SHM_FLAT : choice->parameters.algorithm,
-                     .chunk_bytes = choice->parameters.chunk};
+                     .chunk_bytes = choice->parameters.chunk,
+                     .crowded = job.oversubscribed};
     if (collective_has(collective, REDUCES)) {
         task.reducer = &operands->op.reducer;
         if (!task.reducer->commutative || (job.options.reproducible && !task.reducer->exact))

@@ -163,6 +163,8 @@ static RingState *ring_create(const Arena *arena, int index) {
     char *base = arena->own + geometry->rank_bytes - (index + 1) * geometry->shared_ring_bytes;
     if (!reserve(arena, base, geometry->shared_ring_bytes))
         return NULL;
+    /* A reader's fault maps many pages at once, but only those that have been written. */
+    memset(base, 0, geometry->shared_ring_bytes);
     RingState *ring = allocate(1, sizeof *ring);
     ring->base = base;
     ring->bytes = geometry->shared_ring_bytes;

@@ -19,6 +19,9 @@ void exchange_start(Exchange *exchange, const Channel *channel, const NodeTask *
     /* In a gather the root would have to do all the copying, and in place the block must be gone.
      */
     exchange->may_lend = !gathers && !exchange->in_place && isfinite(single_copy_cost);
+    /* Readers that take turns cannot copy at once, so loans save only the turns. */
+    bool takes_few_turns = task->crowded && channel->size <= GROUP_BLOCK;
+    exchange->readers_waiting = is_rooted && !takes_few_turns ? channel->size - 1 : 1;
     if ((!is_rooted || is_root) && task->send->number && task->receive->number &&
         !exchange->in_place)
         exchange->own_bytes = blocks_for(task->send, channel->rank).bytes;
@@ -56,10 +59,10 @@ static bool should_lend(const Exchange *exchange, Channel *channel, int reader,
         block->bytes < SINGLE_COPY_FROM_BYTES)
         return false;
     Peer *peer = &channel->peers[reader];
-    bool is_only_writer = exchange->root != EVERYONE;
+    int readers_waiting = exchange->readers_waiting;
     return single_copy_cost == 0 ||
            pace_lends(&peer->pace, read_costs(channel, peer->mailbox, channel->rank),
-                      is_only_writer ? channel->size - 1 : 1);
+                      readers_waiting, single_copy_cost < (float)readers_waiting + 1);
 }
 
 /* True once the reader has answered a loan. */

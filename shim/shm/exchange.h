@@ -21,6 +21,7 @@ typedef struct {
     bool in_place;
     size_t chunk_bytes;
     bool may_lend;
+    int readers_waiting;      /* for this rank, while it copies a block into its ring */
     size_t own_bytes, copied; /* of the rank's block for itself */
 } Exchange;
 

@@ -67,15 +67,17 @@ Store pace_next(Pace *pace, const ReadCosts *reader, bool *is_trial) {
     return best_of(pace);
 }
 
-bool pace_lends(Pace *pace, const ReadCosts *reader, int readers_waiting) {
+bool pace_lends(Pace *pace, const ReadCosts *reader, int readers_waiting, bool at_first) {
     enum { FIRST_TRIAL = 8, RING_TRIAL = 128 };
     int turn = pace->long_messages++;
-    uint64_t single = read_ticks(reader, COST_SINGLE_COPY),
-             write = ticks_of(pace->write[best_of(pace)]);
+    uint64_t single = read_ticks(reader, COST_SINGLE_COPY);
+    uint64_t write = ticks_of(pace->write[best_of(pace)]);
     /* The count wraps, so each way is tried again once in 256 messages. */
     if (turn == FIRST_TRIAL || turn == RING_TRIAL)
         return turn == FIRST_TRIAL;
-    return single && single < readers_waiting * write + read_ticks(reader, best_of(pace));
+    if (!single || !write)
+        return at_first;
+    return single < readers_waiting * write + read_ticks(reader, best_of(pace));
 }
 
 uint64_t pace_time_fetch(const char *data, size_t bytes) {

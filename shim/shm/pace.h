@@ -37,8 +37,8 @@ typedef struct {
 Store pace_next(Pace *pace, const ReadCosts *reader, bool *is_trial);
 
 /* Whether a long block should be read in one copy instead. A writer with `readers_waiting` such
- * blocks would have to copy them all in turn. */
-bool pace_lends(Pace *pace, const ReadCosts *reader, int readers_waiting);
+ * blocks would have to copy them all in turn. `at_first` holds until both ways have been timed. */
+bool pace_lends(Pace *pace, const ReadCosts *reader, int readers_waiting, bool at_first);
 
 /* The cost after one more sample. It falls at once but rises slowly, so an interrupt does no harm.
  */

@@ -25,6 +25,7 @@ typedef struct {
     const Roles *roles;
     ShmAlgorithm algorithm;
     size_t chunk_bytes; /* 0 leaves it to the algorithm */
+    bool crowded;       /* the peers take turns on the processors */
     uint32_t salt;      /* anything else that the peers must agree on */
 } NodeTask;
 

@@ -4,6 +4,7 @@
 #include "tools/bench/timing.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static Machine machine;
 
@@ -17,8 +18,11 @@ static void print_json(const Cell *cell, Timing *timing, const char *cores) {
 }
 
 static void print_row(const Cell *cell, Timing *timing, const char *cores) {
-    printf("%-20s %6d %11zu %14.3f  %s\n", cell->collective->name, cell->group->size, cell->bytes,
-           1e6 * median(timing->seconds, timing->batches), cores);
+    static const char *said = "";
+    if (strcmp(cores, said) != 0)
+        printf("cores: %s\n", said = cores);
+    printf("%-20s %6d %11zu %14.3f\n", cell->collective->name, cell->group->size, cell->bytes,
+           1e6 * median(timing->seconds, timing->batches));
 }
 
 /* A virtual machine's host may move the cores at any time. */
@@ -51,8 +55,8 @@ static bool run_table(const Options *options, bool prints) {
     bool all_right = true;
     machine = machine_open(!options->unchecked && !options->calls);
     if (prints && !options->json)
-        printf("%s\n%-20s %6s %11s %14s%s\n", machine.processor, "collective", "ranks", "bytes",
-               "microseconds", machine.turn ? "  cores" : "");
+        printf("%s\n%-20s %6s %11s %14s\n", machine.processor, "collective", "ranks", "bytes",
+               "microseconds");
     for (const Request *cell = options->cells; cell < options->cells + options->cell_count;
          cell++) {
         if (cell > options->cells && cell->comm_size != cell[-1].comm_size) {

@@ -50,6 +50,12 @@ static void parameters_print(void) {
     table_flush(&table, stdout, "  ");
 }
 
+static void rules_text_print(const char *title, const char *text) {
+    printf("\n%s\n", title);
+    for (const char *line = text; *line; line += strcspn(line, "\n") + 1)
+        printf("  %.*s\n", (int)strcspn(line, "\n"), line);
+}
+
 static void algorithms_print(void) {
     Table table = {.alignment = "ll"};
     for (ShmAlgorithm algorithm = SHM_FLAT; algorithm < SHM_ALGORITHM_COUNT; algorithm++) {
@@ -59,9 +65,8 @@ static void algorithms_print(void) {
     }
     puts("\nAlgorithms of shm, as in 'shm algorithm=tree':");
     table_flush(&table, stdout, "  ");
-    puts("\nPlain shm chooses among them by these rules:");
-    for (const char *line = SHM_RULES; *line; line += strcspn(line, "\n") + 1)
-        printf("  %.*s\n", (int)strcspn(line, "\n"), line);
+    rules_text_print("Plain shm chooses among them by these rules:", SHM_RULES);
+    rules_text_print("Where ranks take turns on the processors, these come first:", CROWDED_RULES);
 }
 
 static void variables_print(void) {
