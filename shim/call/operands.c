@@ -9,13 +9,12 @@ static const Layout *find_layout(Operands *operands, const Call *call, Direction
     MPI_Datatype type = direction == SEND ? call->send.type : call->receive.type;
     const Layout *layout = operands->layouts[SEND];
     if (!layout || type != call->send.type)
-        layout = operands->layouts[direction] =
-            operands->plain_only ? layout_plain(type) : layout_acquire(type);
-    if (!operands->plain_only && !layout) {
+        layout = operands->layouts[direction] = layout_acquire(type);
+    if (!layout) {
         operands->doubts |= direction == SEND ? DOUBT_SEND_UNTYPED : DOUBT_RECEIVE_UNTYPED;
         return layout_plain(MPI_BYTE);
     }
-    if (!operands->plain_only && !layout->committed)
+    if (!layout->committed)
         operands->doubts |= direction == SEND ? DOUBT_SEND_UNCOMMITTED : DOUBT_RECEIVE_UNCOMMITTED;
     return layout;
 }
@@ -169,17 +168,16 @@ static bool read_reduction(Operands *operands, const Call *call, int rank, int s
         operands->receive.base = address_plus(out.address, before * layout->map.extent);
     operands->bytes =
         scatters ? (block_bytes(&operands->send) + size - 1) / size : block_bytes(&operands->send);
-    operands->holds_op = !operands->op.reducer.kernel && !operands->plain_only;
+    operands->holds_op = !operands->op.reducer.kernel;
     if (operands->holds_op)
         op_hold(&operands->op);
-    return operands->op.reducer.kernel || operands->holds_op;
+    return true;
 }
 
-bool operands_read(Operands *operands, const Call *call, int rank, int size, bool plain_only) {
+bool operands_read(Operands *operands, const Call *call, int rank, int size) {
     Collective collective = operands->collective = call->collective;
     operands->root = call->root;
     operands->bytes = operands->doubts = 0;
-    operands->plain_only = plain_only;
     operands->in_place = operands->overlaps = operands->holds_op = false;
     operands->send.number = operands->receive.number = 0;
     operands->layouts[SEND] = operands->layouts[RECEIVE] = NULL;
@@ -189,8 +187,6 @@ bool operands_read(Operands *operands, const Call *call, int rank, int size, boo
         return false;
     bool good = collective_has(collective, REDUCES) ? read_reduction(operands, call, rank, size)
                                                     : read_movement(operands, call, rank, size);
-    if (plain_only)
-        return good && !operands->doubts && !operands->overlaps;
     return good && (!operands->doubts || library_accepts(collective, operands->doubts));
 }
 

@@ -12,7 +12,6 @@ typedef struct {
     /* In place, `send` describes the input where it lies, in the receive buffer; a gather or
      * scatter then lacks the root's own side. A reduction has one block each way. */
     bool in_place;
-    bool plain_only; /* see operands_read */
     /* A gather's own block lies somewhere in the receive buffer, so it must move first. */
     bool overlaps;
     bool holds_op;
@@ -24,10 +23,8 @@ typedef struct {
 } Operands;
 
 /* Local. False if the call is not valid, or not for the shim; the library will say. Either way the
- * operands must be released, and must not move until then. With `plain_only`, it takes only
- * predefined types without gaps, operations that have a kernel, and buffers that are apart; and
- * then there is nothing to release. */
-bool operands_read(Operands *operands, const Call *call, int rank, int size, bool plain_only);
+ * operands must be released, and must not move until then. */
+bool operands_read(Operands *operands, const Call *call, int rank, int size);
 void operands_release(Operands *operands);
 
 /* Whether no rank has anything to move. */

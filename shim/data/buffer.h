@@ -8,7 +8,8 @@ typedef struct {
     char *address;
     size_t bytes;
     const Typemap *map; /* NULL if the bytes lie together at `address` */
-    Store store;        /* how to write it, if they do */
+    /* The Store to write it with, if they do. A narrower field would stall each copy of this. */
+    size_t store;
 } Buffer;
 
 static inline Buffer buffer_plain(const void *address, size_t bytes) {

@@ -11,7 +11,7 @@ enum { TILES_BYTES = 6 << 10 };
 /* Operand i of the stack lives in tile i once it is a result. The last fold alone writes `out`. */
 static void fold_tile(Kernel *kernel, const Fold *fold, size_t offset, size_t bytes, char *tiles,
                       size_t tile_bytes) {
-    const char *stack[FOLD_MAX_DEPTH] = {0};
+    const char *stack[FOLD_MAX_DEPTH];
     int depth = 0;
     bool writes_directly = !fold->out.map && fold->out.store != STORE_STREAMING;
     for (int term = 0; term < fold->count; term++) {
@@ -29,6 +29,7 @@ static void fold_tile(Kernel *kernel, const Fold *fold, size_t offset, size_t by
             char *result = tiles + (depth - 1) * tile_bytes;
             if (is_last && writes_directly)
                 result = fold->out.address + offset;
+            /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): both have been pushed. */
             kernel(result, stack[depth - 1], stack[depth], bytes);
             stack[depth - 1] = result;
         }

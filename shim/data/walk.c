@@ -15,6 +15,7 @@ typedef struct {
 
 static inline __attribute__((always_inline)) void copy_each(Strided to, Strided from, size_t bytes,
                                                             size_t count) {
+#pragma GCC unroll 4
     for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++)
         memcpy(to.start + i * to.stride, from.start + i * from.stride, bytes);
 }

@@ -19,7 +19,7 @@ bool waiter_pause_long(Waiter *waiter, bool drives_library);
 /* A pause instruction takes half as long as a cache line from a near core, so the first few looks
  * only keep the processor from running ahead with more of them. */
 static inline bool waiter_pause(Waiter *waiter, bool drives_library) {
-    enum { EAGER_LOOKS = 32 };
+    enum { EAGER_LOOKS = 8 };
     if (UNLIKELY(++waiter->pauses >= EAGER_LOOKS || job.oversubscribed))
         return waiter_pause_long(waiter, drives_library);
 #if defined(__x86_64__)

@@ -38,7 +38,7 @@ static bool read_between_groups(Operands *operands, const Call *call) {
         plain.receive = (Arguments){.type = MPI_BYTE};
     else if (call->root != MPI_ROOT && (call->root < 0 || call->root >= remote_size))
         plain.root = -1;
-    return operands_read(operands, &plain, call->root != MPI_ROOT, 2, false);
+    return operands_read(operands, &plain, call->root != MPI_ROOT, 2);
 }
 
 static uint32_t signature_of_call(const Call *call) {
@@ -134,7 +134,7 @@ OUT_OF_LINE int dispatch(Communicator *state, const Call *call) {
         operation.state = state;
         bool good = state->inter
                         ? read_between_groups(&operation.operands, call)
-                        : operands_read(&operation.operands, call, state->rank, state->size, false);
+                        : operands_read(&operation.operands, call, state->rank, state->size);
         result = route(&operation, call, good, &outcome);
         operands_release(&operation.operands);
     }

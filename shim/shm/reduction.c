@@ -27,13 +27,16 @@ static void reduction_cut(Reduction *reduction, const Channel *channel, size_t w
 
 void reduction_start(Reduction *reduction, const Channel *channel, const NodeTask *task) {
     bool scatters = collective_has(task->collective, SENDS_EACH);
-    *reduction = (Reduction){.reducer = task->reducer,
-                             .output_from = scatters ? channel->offsets[channel->rank] : 0,
-                             .roles = task->roles,
-                             .algorithm = task->algorithm,
-                             .root = task->root,
-                             .by_shares = scatters && task->algorithm == SHM_SLICED,
-                             .chunks = 1};
+    /* Field by field, since clearing it all first would add a tenth to a short call. */
+    reduction->reducer = task->reducer;
+    reduction->input = reduction->output = (Buffer){0};
+    reduction->output_from = scatters ? channel->offsets[channel->rank] : 0;
+    reduction->roles = task->roles;
+    reduction->algorithm = task->algorithm;
+    reduction->root = task->root;
+    reduction->by_shares = scatters && task->algorithm == SHM_SLICED;
+    reduction->chunk_bytes = reduction->posted = reduction->folded = reduction->copied = 0;
+    reduction->chunks = 1;
     if (collective_has(task->collective, NO_DATA))
         return;
     reduction->input = blocks_at(task->send, 0);

@@ -35,7 +35,7 @@ static char *usable_in_place(const Typemap *map, const Buffer *buffer) {
         return buffer->address;
     char *base = address_plus(buffer->address, -map->offset);
     size_t alignment = LESSER(map->size & -map->size, 16);
-    return map->dense && (uintptr_t)base % alignment == 0 ? base : NULL;
+    return map->dense && !((uintptr_t)base & (alignment - 1)) ? base : NULL;
 }
 
 /* The function overwrites its right operand, so the last term's place ends up with the result. Each
@@ -46,8 +46,9 @@ static void fold_batch(const Op *op, const Fold *fold, size_t offset, size_t cou
     size_t bytes = count * map->size;
     Buffer own = buffer_part(&fold->own, offset, bytes),
            out = buffer_part(&fold->out, offset, bytes);
-    char *stack[FOLD_MAX_DEPTH] = {0}, *result = usable_in_place(map, &out);
-    int room_at[FOLD_MAX_DEPTH] = {0}, depth = 0;
+    char *stack[FOLD_MAX_DEPTH], *result = usable_in_place(map, &out);
+    stack[0] = NULL;
+    int room_at[FOLD_MAX_DEPTH], depth = 0;
     unsigned rooms_taken = 0;
     for (int term = 0; term < fold->count; term++, depth++) {
         bool is_own = term == fold->own_term;
@@ -66,6 +67,7 @@ static void fold_batch(const Op *op, const Fold *fold, size_t offset, size_t cou
             buffer_copy(&operand, &source, 0, bytes);
         for (; merges > 0; merges--, depth--) {
             assert(depth > 0);
+            /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): both have been pushed. */
             PMPI_Reduce_local(stack[depth - 1], stack[depth], (int)count, op->layout->type,
                               op->handle);
             rooms_taken &= ~ONLY(room_at[depth - 1]);
