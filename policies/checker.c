@@ -177,6 +177,8 @@ static bool finish_round(Run *run, int rank) {
         Range range = carried(run, step);
         for (int i = 0; step->kind != STEP_SEND && i < range.count; i++) {
             Value *own = &runner->output[range_block(&range, i)], value = runner->arrived[s][i];
+            if (step->into)
+                own = &runner->arrived[s + step->into][i];
             if (collective == BARRIER)
                 *own = value.content ? value : *own;
             else if (step_folds(step))

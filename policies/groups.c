@@ -178,8 +178,35 @@ static int holder_of(const Span *const *path, int depth, int top) {
     return holder;
 }
 
-void groups_lower_up(const Groups *groups, int rank, const int *names, const int *tops, int blocks,
-                     Range all, Lane *lane) {
+/* Each merge uses one term up, and leaves its result in the place of the other. */
+void role_lower_up(const Role *role, const int *names, Range all, Lane *lane) {
+    int terms = role->child_count + 1, first = lane->count, depth = 0;
+    int *stack = allocate(3 * (size_t)terms, sizeof(int)), *step_of = stack + terms,
+        *kept_in = step_of + terms;
+    for (int term = 0; term < terms; term++) {
+        stack[depth++] = term;
+        for (int merges = role->terms[term].merges; merges > 0; merges--, depth--) {
+            int left = stack[depth - 2], right = stack[depth - 1];
+            bool keeps_right = right == role->own_term;
+            int used = keeps_right ? left : right;
+            stack[depth - 2] = kept_in[lane->count - first] = keeps_right ? right : left;
+            step_of[used] = lane->count;
+            lane_add(lane, keeps_right ? STEP_FOLD_LEFT : STEP_FOLD_RIGHT,
+                     names[role->terms[used].peer], all);
+        }
+    }
+    for (int step = first; step < lane->count; step++)
+        if (kept_in[step - first] != role->own_term)
+            lane->steps[step].into = step_of[kept_in[step - first]] - step;
+    lane_end_round(lane);
+    if (role->parent >= 0)
+        lane_add(lane, STEP_SEND, names[role->parent], all);
+    lane_end_round(lane);
+    free(stack);
+}
+
+void groups_lower_up(const Groups *groups, int rank, const int *tops, int blocks, Range all,
+                     Lane *lane) {
     const Span *path[MAX_DEPTH];
     int own = groups->position_of[rank], width = all.count / blocks;
     for (int depth = path_to(groups, own, path) - 1; depth >= 0; depth--) {
@@ -190,8 +217,8 @@ void groups_lower_up(const Groups *groups, int rank, const int *names, const int
             if (span_leader(near, holder, top) != own)
                 continue;
             int peer = groups->rank_at[span_leader(other, holder, top)];
-            lane_add(lane, holder == own ? fold_from(span, other) : STEP_SEND,
-                     order_rank(names, peer), range_of(all.first + block * width, width));
+            lane_add(lane, holder == own ? fold_from(span, other) : STEP_SEND, peer,
+                     range_of(all.first + block * width, width));
         }
         lane_end_round(lane);
     }

@@ -75,10 +75,14 @@ void role_free(Role *role);
 /* Links every group's leader to the leaders of its subgroups, the outermost first. */
 void groups_grow(const Groups *groups, int top, Tree *tree);
 
+/* Adds a role's steps in a reduction: one round of folds, and a send to its parent. `names` turns
+ * the node's numbers into ranks. */
+void role_lower_up(const Role *role, const int *names, Range all, Lane *lane);
+
 /* Adds the steps of `rank` that fold `blocks` equal ranges of `all` in the node's order. Range i
- * ends at rank tops[i]. `names`, if not NULL, turns the node's numbers into ranks. */
-void groups_lower_up(const Groups *groups, int rank, const int *names, const int *tops, int blocks,
-                     Range all, Lane *lane);
+ * ends at rank tops[i]. */
+void groups_lower_up(const Groups *groups, int rank, const int *tops, int blocks, Range all,
+                     Lane *lane);
 
 /* Adds the steps of recursive doubling in the node's order, after which all hold the result. */
 void groups_lower_doubling(const Groups *groups, int rank, Range all, Lane *lane);

@@ -35,6 +35,9 @@ typedef struct {
     int peer;
     Range range;
     bool ends_round;
+    /* If not 0, a fold's "own" is what the step so many further on in the round has received. The
+     * steps up to there are folds of the same range. */
+    int into;
 } Step;
 
 typedef struct {

@@ -57,7 +57,7 @@ typedef struct {
     const int *members;
     int own, leader; /* indexes into `members` */
     const Tree *inside;
-    const Groups *groups; /* if not NULL, reductions climb these instead */
+    const Role *role; /* if not NULL, reductions climb by this instead */
     /* Where each rank has a block of its own: the first block of the node at each of the leaders'
      * blocks, and of this node. Otherwise NULL. */
     int *starts, start;
@@ -108,8 +108,8 @@ static void lift_lane(Lift *lift, const Lane *among_leaders, Range all, Lane *la
         lift_order(lift, among_leaders, lane);
     if (lift->inside && collective_in(collective, ALLGATHERS))
         add_own_blocks(lift, true, lane);
-    else if (lift->groups)
-        groups_lower_up(lift->groups, lift->own, lift->members, &lift->leader, 1, all, lane);
+    else if (lift->role)
+        role_lower_up(lift->role, lift->members, all, lane);
     else if (lift->inside && collective != BCAST)
         tree_lower_up(lift->inside, lift->own, lift->members, all, lane);
     if (lift->own == lift->leader)
@@ -147,9 +147,10 @@ Plan schedule_plan(Schedule *schedule, int rank, bool staged) {
     Forest inside = hierarchy_grow(topology, lift.node, lift.leader, shape);
     lift.inside = staged ? NULL : &inside.tree[0];
     Groups groups = groups_create(topology, lift.node, false);
+    Role role = role_create(&groups, lift.leader, lift.own);
     if (!staged && strategy_can_stage(schedule->strategy) &&
         collective_has(task->collective, REDUCES))
-        lift.groups = &groups;
+        lift.role = &role;
     Task among = *task;
     among.topology = &schedule->leaders;
     among.root = topology->node_of[task->root];
@@ -164,6 +165,7 @@ Plan schedule_plan(Schedule *schedule, int rank, bool staged) {
         lift_lane(&lift, &leaders.lane[lane], range_of(0, plan.blocks), &plan.lane[lane]);
     plan_free(&leaders);
     forest_free(&inside);
+    role_free(&role);
     groups_free(&groups);
     free(lift.starts);
     return plan;

@@ -41,7 +41,9 @@ static void add_stages(const Task *task, int rank, Range all, Lane *lane) {
         add_star(&node, true, all, true, lane);
     } else if (collective != BCAST) {
         Groups groups = groups_create(topology, number, false);
-        groups_lower_up(&groups, node.own, node.members, &node.leader, 1, all, lane);
+        Role role = role_create(&groups, node.leader, node.own);
+        role_lower_up(&role, node.members, all, lane);
+        role_free(&role);
         groups_free(&groups);
     }
     for (const Step *step = staged.steps; step < staged.steps + staged.count; step++) {

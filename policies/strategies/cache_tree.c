@@ -16,13 +16,13 @@ static bool exchange(const Task *task, int rank, Plan *plan) {
     Lane *lane = plan->lane;
     if (task->collective == REDUCE) {
         plan->depth = 32 - __builtin_clz(groups.size);
-        groups_lower_up(&groups, rank, NULL, &task->root, 1, range_of(0, 1), lane);
+        groups_lower_up(&groups, rank, &task->root, 1, range_of(0, 1), lane);
     } else if (!scatters && task->parameters.lanes == 1) {
         groups_lower_doubling(&groups, rank, range_of(0, 1), lane);
     } else {
         plan->blocks = scatters ? groups.size : LESSER(groups.size, GROUP_MAX_SUBGROUPS);
         const int *tops = scatters ? one_node.members : groups.rank_at;
-        groups_lower_up(&groups, rank, NULL, tops, plan->blocks, range_of(0, plan->blocks), lane);
+        groups_lower_up(&groups, rank, tops, plan->blocks, range_of(0, plan->blocks), lane);
         if (!scatters)
             lane_add_mirrored(lane, lane);
     }

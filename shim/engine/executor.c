@@ -98,6 +98,8 @@ static void end_round(const Executor *executor, const Slot *slot) {
         Buffer own = needs_copy(step) ? step_buffer(executor, slot, step) : (Buffer){0};
         if (!own.bytes)
             continue;
+        if (step->into)
+            own.address = copy + step->into * own.bytes;
         if (step_folds(step))
             reducer_fold_pair(executor->reducer, own, own, copy, step->kind == STEP_FOLD_RIGHT);
         else if (step->kind == STEP_RECEIVE)

@@ -104,7 +104,7 @@ static int entry_rank(const Team *receivers, int sender_in_world, const Choice *
 }
 
 static Stage start_crossing(Operation *operation, StepKind kind, int peer) {
-    operation->crossing_step = (Step){kind, peer, range_of(0, 1), true};
+    operation->crossing_step = (Step){kind, peer, range_of(0, 1), .ends_round = true};
     operation->crossing = (Lane){.steps = &operation->crossing_step, .count = 1};
     start_transfers(operation, &operation->crossing, &operation->state->remote, 1);
     return STAGE_CROSSING;
