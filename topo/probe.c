@@ -111,3 +111,13 @@ int probe_processors(const cpu_set_t *masks, int count) {
         CPU_OR(&all, &all, &masks[i]);
     return CPU_COUNT(&all);
 }
+
+uint64_t probe_cache_bytes(void) {
+    char path[64];
+    snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/cache/index3/size", sched_getcpu());
+    Problem ignored;
+    char *text = text_read_file(path, &ignored);
+    uint64_t kilobytes = text ? strtoull(text, NULL, 10) : 0;
+    free(text);
+    return kilobytes << 10;
+}

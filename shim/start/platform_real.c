@@ -119,8 +119,8 @@ static size_t find_cache_share(void) {
     for (int i = topology->first[node]; i < topology->first[node + 1]; i++)
         sharers += topology->binding[topology->members[i]].group[LEVEL_L3] ==
                    topology->binding[job.rank].group[LEVEL_L3];
-    long bytes = sysconf(_SC_LEVEL3_CACHE_SIZE);
-    return bytes > 0 ? (size_t)bytes / 2 / GREATER(sharers, 1) : SIZE_MAX;
+    size_t bytes = probe_cache_bytes();
+    return bytes ? bytes / 4 * 3 / GREATER(sharers, 1) : SIZE_MAX;
 }
 
 void platform_start(void (*stop)(void)) {
