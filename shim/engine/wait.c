@@ -48,7 +48,7 @@ OUT_OF_LINE bool waiter_pause_long(Waiter *waiter, bool drives_library) {
     if (job.has_quota && waiter->waited > QUOTA_SPIN_SECONDS)
         nanosleep(&(struct timespec){.tv_nsec = (long)(LESSER(waiter->waited / 4, 1e-3) * 1e9)},
                   NULL);
-    else if (yields && !(drives_library && job.library_yields))
+    else if (yields && !((drives_library || looks_up) && job.library_yields))
         sched_yield();
     else if (!drives_library)
         relax();

@@ -19,9 +19,7 @@ void exchange_start(Exchange *exchange, const Channel *channel, const NodeTask *
     /* In a gather the root would have to do all the copying, and in place the block must be gone.
      */
     exchange->may_lend = !gathers && !exchange->in_place && isfinite(single_copy_cost);
-    /* Readers that take turns cannot copy at once, so loans save only the turns. */
-    bool takes_few_turns = task->crowded && channel->size <= GROUP_BLOCK;
-    exchange->readers_waiting = is_rooted && !takes_few_turns ? channel->size - 1 : 1;
+    exchange->takes_few_turns = task->crowded && channel->size <= GROUP_BLOCK;
     if ((!is_rooted || is_root) && task->send->number && task->receive->number &&
         !exchange->in_place)
         exchange->own_bytes = blocks_for(task->send, channel->rank).bytes;
@@ -59,7 +57,10 @@ static bool should_lend(const Exchange *exchange, Channel *channel, int reader,
         block->bytes < SINGLE_COPY_FROM_BYTES)
         return false;
     Peer *peer = &channel->peers[reader];
-    int readers_waiting = exchange->readers_waiting;
+    /* Readers that take turns cannot copy at once, so loans save only the turns. */
+    bool saves_little =
+        exchange->takes_few_turns && block->bytes < channel->geometry.shared_ring_bytes;
+    int readers_waiting = exchange->root == EVERYONE || saves_little ? 1 : channel->size - 1;
     return single_copy_cost == 0 ||
            pace_lends(&peer->pace, read_costs(channel, peer->mailbox, channel->rank),
                       readers_waiting, single_copy_cost < (float)readers_waiting + 1);

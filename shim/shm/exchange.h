@@ -21,7 +21,7 @@ typedef struct {
     bool in_place;
     size_t chunk_bytes;
     bool may_lend;
-    int readers_waiting;      /* for this rank, while it copies a block into its ring */
+    bool takes_few_turns;     /* on a crowded node, to go round all readers */
     size_t own_bytes, copied; /* of the rank's block for itself */
 } Exchange;
 
