@@ -1,9 +1,15 @@
 #include "shim/comm/link.h"
 
 #include "base/memory.h"
-#include "shim/comm/introduction.h"
 #include "shim/job/job.h"
 #include "shim/job/segment.h"
+
+/* What a rank tells the others. */
+typedef struct {
+    Ticket ticket;
+    TagRange tags;
+    int world_rank;
+} Introduction;
 
 static Side side_of(Team *team) {
     Side side = {.team = team, .obstacles = job.obstacles};
@@ -79,6 +85,14 @@ static void read_side(Side *side, const Introduction *members, int size) {
     }
 }
 
+/* `all` has room for `most` of the own group, and then as many of the other. An allgather brings
+ * the other group's only; so each group then sends back what it got. */
+static void introduce_across(MPI_Comm comm, const Introduction *own, Introduction *all, int most) {
+    int words = most * (int)(sizeof *own / sizeof(int));
+    library.Allgather(own, sizeof *own, MPI_BYTE, all + most, sizeof *own, MPI_BYTE, comm);
+    library.Allreduce(all + most, all, words, MPI_INT, MPI_BOR, comm);
+}
+
 /* The root's own group knows no size, so it can follow only if every size takes shared memory. */
 static bool could_be_joint(const Communicator *state) {
     const Team *local = state->local.team, *remote = state->remote.team;
@@ -135,9 +149,12 @@ void link_open(Communicator *state, MPI_Comm comm, bool in_use) {
         PMPI_Comm_remote_size(comm, &remote_size);
     int most = GREATER(state->size, remote_size);
     Introduction *all = allocate((size_t)most * (1 + state->inter), sizeof *all);
-    introductions_exchange(state, comm, !in_use, &own, all, most);
-    if (state->inter)
+    if (state->inter) {
+        introduce_across(comm, &own, all, most);
         read_side(&state->remote, all + most, remote_size);
+    } else {
+        library.Allgather(&own, sizeof own, MPI_BYTE, all, sizeof own, MPI_BYTE, comm);
+    }
     read_side(&state->local, all, state->size);
     unsigned untagged = (state->local.obstacles | state->remote.obstacles) & ONLY(OBSTACLE_NO_TAGS);
     state->local.obstacles |= untagged;

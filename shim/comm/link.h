@@ -1,5 +1,5 @@
 /* The one collective step in setting a communicator up. Each rank takes a range of tags and a
- * mailbox of its own, and tells the others. Since all then know the same, a rank that
+ * mailbox of its own, and an allgather tells the others. Since all then know the same, a rank that
  * got none steers them all onto the same other path.
  *
  * That makes the ranks meet, so it happens only where they meet anyway: in the constructor, or for
@@ -11,9 +11,9 @@
 /* Finds out, locally, who the members are. */
 void link_survey(Communicator *state, MPI_Comm comm);
 
-/* `comm` has the state's members in the state's order, and they are all in the world. Only in a
- * constructor is it not known to be `in_use`, and it then leaves the mailboxes beyond
- * WANTED_MAILBOXES to those that are. A communicator that got no shared memory may link again. */
+/* `comm` has the state's members in the state's order, and they are all in the world. One that is
+ * not known to be `in_use` leaves the mailboxes beyond WANTED_MAILBOXES to those that are. A
+ * communicator that got no shared memory may link again. */
 void link_open(Communicator *state, MPI_Comm comm, bool in_use);
 
 /* Works out `untouched` and `short_bytes` from the rest of the state. */

@@ -1,7 +1,6 @@
 #include "shim/comm/states.h"
 
 #include "base/memory.h"
-#include "shim/comm/introduction.h"
 #include "shim/comm/link.h"
 #include "shim/job/job.h"
 
@@ -119,7 +118,7 @@ void state_adopt(MPI_Comm made, MPI_Comm parent) {
     if (!state)
         return;
     const Communicator *older = state_cached(parent);
-    if (!older || !older->linked || introductions_may_go_directly(state->size))
+    if (!older || !older->linked)
         link_survey(state, made);
     if (!state->surveyed || state->local.team)
         link_open(state, made, false);
@@ -154,7 +153,6 @@ void states_start(void) {
     if (world->local.team->always_native == ALL_COLLECTIVES)
         return;
     link_open(world, job.comm, true);
-    introductions_start();
     job.links_eagerly = !job.obstacles;
 }
 

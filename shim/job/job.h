@@ -5,7 +5,7 @@
 #include "shim/job/library.h"
 
 /* The first tags of the private communicator; the rest belong to communicators (see tags.h). */
-enum { TAG_NEVER_SENT, TAG_REPORT, TAG_CLAIM, TAG_CREATE, TAG_INTRODUCTION };
+enum { TAG_NEVER_SENT, TAG_REPORT, TAG_CLAIM, TAG_CREATE };
 
 typedef struct {
     bool running;           /* from MPI_Init to MPI_Finalize */

@@ -9,7 +9,7 @@ enum {
     CALLS_PER_LOOK = 8,
     TICKS_PER_TICK_SPENT = 400,
     MOST_TESTS = 8, /* about what a collective of the library's own would bring */
-    LONGEST_TEST_TICKS = 1 << 14,
+    LONGEST_TEST_TICKS = 1 << 12,
 };
 
 Progress progress;
@@ -65,7 +65,8 @@ OUT_OF_LINE void progress_catch_up(void) {
     if (now >= then && lock_try(&testing)) {
         uint64_t intervals = (now - then) / (TICKS_PER_TICK_SPENT * idle_test_ticks);
         /* Each test may give the processor away. */
-        bool worked = run_tests(job.library_yields ? 1 : LESSER(1 + intervals, MOST_TESTS), now);
+        uint64_t most = job.library_yields ? MOST_TESTS / 2 : MOST_TESTS;
+        bool worked = run_tests(LESSER(1 + intervals, most), now);
         calls = worked || intervals ? 1 : CALLS_PER_LOOK;
         lock_give(&testing);
     }
