@@ -31,6 +31,7 @@ sweep() {
 count=$(ranks 12 3)
 if [[ $strategy == shm ]]; then
     COLLSHIM_STRATEGY=shm sweep "$count"
+    COLLSHIM_STRATEGY="shm algorithm=sliced; shm algorithm=tree" sweep "$count"
 else
     COLLSHIM_STRATEGY="$strategy $parameters segment=4K" COLLSHIM_NODE_MAP=$(uneven "$count") \
         sweep "$count"
