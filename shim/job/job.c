@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <time.h>
 
 Job job;
 Functions library, later_tool;
@@ -13,6 +14,8 @@ void job_fail(const char *format, ...) {
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     fprintf(stderr, "collshim: %s\n", text);
+    /* A launcher that hears of the abort first may drop the message. */
+    nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL);
     library.Abort(MPI_COMM_WORLD, 1);
     abort();
 }

@@ -15,12 +15,10 @@ static const char GREETING[32] = "collshim " COLLSHIM_VERSION;
 enum { DEGREE = 64, STAGGER_SECONDS = 1 };
 
 static void give_up(int peer, const char *symptom) {
-    fprintf(stderr,
-            "collshim: rank %d %s: it lacks the shim, or has another version. Check that "
-            "LD_PRELOAD reaches every rank and that the file exists on every node; "
-            "COLLSHIM_TIMEOUT sets the deadline\n",
-            peer, symptom);
-    library.Abort(MPI_COMM_WORLD, 1);
+    job_fail("rank %d %s: it lacks the shim, or has another version. Check that "
+             "LD_PRELOAD reaches every rank and that the file exists on every node; "
+             "COLLSHIM_TIMEOUT sets the deadline",
+             peer, symptom);
 }
 
 static void complete(MPI_Request *request, int peer, double deadline) {
