@@ -23,7 +23,8 @@ done
 echo "a program that is built with AddressSanitizer"
 "$(wrapper mpicc)" -fsanitize=address -D_GNU_SOURCE -I"$TEST_SOURCE" \
     "$TEST_SOURCE"/tests/process/{job,workload}.c -o "$scratch/checked"
-ASAN_OPTIONS=replace_intrin=0 launch 2 "$scratch/checked" # MPICH 5 reads past a buffer of its own.
+# MPICH 5 reads past a buffer of its own.
+ASAN_OPTIONS=${ASAN_OPTIONS-}:replace_intrin=0 launch 2 "$scratch/checked"
 expect_workload shm
 
 echo "nothing that the shim allocates is lost"
