@@ -1,1 +1,2 @@
-add_library(base STATIC memory.c text.c)
+add_library(base STATIC memory.c statistics.c text.c)
+target_link_libraries(base PUBLIC m)

@@ -167,6 +167,14 @@ static bool begin_round(Run *run, int rank) {
     return true;
 }
 
+static Value *folded_into(const Run *run, const Runner *runner, int number) {
+    const Step *step = &runner->lane->steps[number], *target = step;
+    while (!step_folds_into(step, target))
+        target++;
+    return runner->arrived[target - runner->lane->steps] + carried(run, step).first -
+           carried(run, target).first;
+}
+
 static bool finish_round(Run *run, int rank) {
     Runner *runner = &run->runners[rank];
     Collective collective = run->task->collective;
@@ -178,7 +186,7 @@ static bool finish_round(Run *run, int rank) {
         for (int i = 0; step->kind != STEP_SEND && i < range.count; i++) {
             Value *own = &runner->output[range_block(&range, i)], value = runner->arrived[s][i];
             if (step->into)
-                own = &runner->arrived[s + step->into][i];
+                own = folded_into(run, runner, s) + i;
             if (collective == BARRIER)
                 *own = value.content ? value : *own;
             else if (step_folds(step))

@@ -53,6 +53,8 @@ enum {
     REDUCTIONS = COLLECTIVES_WITH(REDUCES, 0),
     ROOTED = ALL_COLLECTIVES & ~COLLECTIVES_WITH(0, FROM_ROOT | TO_ROOT),
     SIZELESS = COLLECTIVES_WITH(LOCAL_SIZES, 0),
+    /* Libraries let a receiver name a larger buffer than is sent, and programs do. */
+    LENIENT = ROOTED & COLLECTIVES_WITH(0, REDUCES | LOCAL_SIZES),
     /* Each block has one sender and one receiver. */
     PERSONALIZED = ALLTOALLS | GATHERS | SCATTERS,
     /* Unless it is empty, no rank can leave the call before all have entered it. */

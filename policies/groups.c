@@ -180,24 +180,19 @@ static int holder_of(const Span *const *path, int depth, int top) {
 
 /* Each merge uses one term up, and leaves its result in the place of the other. */
 void role_lower_up(const Role *role, const int *names, Range all, Lane *lane) {
-    int terms = role->child_count + 1, first = lane->count, depth = 0;
-    int *stack = allocate(3 * (size_t)terms, sizeof(int)), *step_of = stack + terms,
-        *kept_in = step_of + terms;
+    int terms = role->child_count + 1, depth = 0, *stack = allocate(terms, sizeof(int));
     for (int term = 0; term < terms; term++) {
         stack[depth++] = term;
         for (int merges = role->terms[term].merges; merges > 0; merges--, depth--) {
             int left = stack[depth - 2], right = stack[depth - 1];
             bool keeps_right = right == role->own_term;
-            int used = keeps_right ? left : right;
-            stack[depth - 2] = kept_in[lane->count - first] = keeps_right ? right : left;
-            step_of[used] = lane->count;
-            lane_add(lane, keeps_right ? STEP_FOLD_LEFT : STEP_FOLD_RIGHT,
-                     names[role->terms[used].peer], all);
+            int used = keeps_right ? left : right, kept = keeps_right ? right : left;
+            stack[depth - 2] = kept;
+            lane_add_fold(lane, keeps_right ? STEP_FOLD_LEFT : STEP_FOLD_RIGHT,
+                          names[role->terms[used].peer], all,
+                          kept == role->own_term ? -1 : names[role->terms[kept].peer]);
         }
     }
-    for (int step = first; step < lane->count; step++)
-        if (kept_in[step - first] != role->own_term)
-            lane->steps[step].into = step_of[kept_in[step - first]] - step;
     lane_end_round(lane);
     if (role->parent >= 0)
         lane_add(lane, STEP_SEND, names[role->parent], all);

@@ -20,17 +20,14 @@ const char *obstacle_text(Obstacle obstacle) {
         [OBSTACLE_NON_COMMUTATIVE] = "cannot serve a non-commutative operation",
         [OBSTACLE_REPRODUCIBLE] = "does not fold in the order of COLLSHIM_REPRODUCIBLE",
         [OBSTACLE_LIBRARY_FASTER] = "would be slower than the library",
+        [OBSTACLE_LOST_RACE] = "measured the library to be faster",
     };
     return texts[obstacle];
 }
 
-/* The reproducible order joins aligned intervals of 1, 2, 4... ranks, as radix 2 does. */
 static bool folds_reproducibly(const Rule *rule) {
-    for (int round = 0; round < RADIX_MAX_ROUNDS; round++)
-        if (rule->parameters.radix[round] > 2)
-            return false;
     const Strategy *strategy = &STRATEGIES[rule->strategy];
-    return strategy_is_ordered(strategy) && strategy_takes(strategy, PARAMETER_RADIX);
+    return strategy_is_ordered(strategy) && strategy_folds_in_pairs(strategy, &rule->parameters);
 }
 
 static unsigned obstacles_to(const Rule *rule, bool named) {
@@ -69,7 +66,12 @@ static void add_choice(Builder *builder, Choice choice) {
     builder->choices[builder->count++] = choice;
 }
 
-static Rules shm_rules, crowded_rules;
+static Rules shm_rules, crowded_rules, candidate_rules;
+static pthread_once_t shm_once = PTHREAD_ONCE_INIT, candidates_once = PTHREAD_ONCE_INIT;
+
+static void read_candidate_rules(void) {
+    candidate_rules = rules_built_in(CANDIDATE_RULES);
+}
 
 static void read_shm_rules(void) {
     shm_rules = rules_built_in(SHM_RULES);
@@ -107,6 +109,7 @@ static void add_rules(Builder *builder, const Rules *rules, Interval within, boo
             add_choice(builder, (Choice){.bytes = bytes,
                                          .blocked_by = obstacles_to(rule, named),
                                          .named = named,
+                                         .any_algorithm = outer != NULL,
                                          .strategy = rule->strategy,
                                          .parameters = parameters});
     }
@@ -114,8 +117,7 @@ static void add_rules(Builder *builder, const Rules *rules, Interval within, boo
 
 Menu menu_create(const Rules *named, const Rules *defaults, const Topology *topology) {
     const Interval any = {0, UINT64_MAX};
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_shm_rules);
+    pthread_once(&shm_once, read_shm_rules);
     Menu menu;
     for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++) {
         Builder builder = {.defaults = defaults, .topology = topology, .collective = collective};
@@ -125,6 +127,15 @@ Menu menu_create(const Rules *named, const Rules *defaults, const Topology *topo
         menu.choices[collective] = builder.choices;
     }
     return menu;
+}
+
+Choice *menu_list_candidates(const Topology *topology, Collective collective, int *count) {
+    pthread_once(&shm_once, read_shm_rules);
+    pthread_once(&candidates_once, read_candidate_rules);
+    Builder builder = {.topology = topology, .collective = collective};
+    add_rules(&builder, &candidate_rules, (Interval){0, UINT64_MAX}, false, NULL);
+    *count = builder.count;
+    return builder.choices;
 }
 
 void menu_free(Menu *menu) {

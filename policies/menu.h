@@ -18,6 +18,7 @@ typedef enum {
     OBSTACLE_NON_COMMUTATIVE,
     OBSTACLE_REPRODUCIBLE,
     OBSTACLE_LIBRARY_FASTER, /* rules out built-in choices only */
+    OBSTACLE_LOST_RACE,      /* rules nothing out, and is only reported */
     OBSTACLE_COUNT
 } Obstacle;
 
@@ -25,9 +26,14 @@ typedef struct {
     Interval bytes;
     unsigned blocked_by; /* ONLY(OBSTACLE_...) */
     bool named;          /* by the user, not by the built-in rules */
+    bool any_algorithm;  /* the rule said plain `shm` */
     int strategy;
     Parameters parameters;
 } Choice;
+
+static inline bool choice_fits(const Choice *choice, uint64_t bytes) {
+    return bytes >= choice->bytes.low && bytes <= choice->bytes.high;
+}
 
 typedef struct {
     Choice *choices[COLLECTIVE_COUNT]; /* each list ends with one that always applies */
@@ -35,6 +41,9 @@ typedef struct {
 
 Menu menu_create(const Rules *named, const Rules *defaults, const Topology *topology);
 void menu_free(Menu *menu);
+
+/* All of CANDIDATE_RULES that apply, for the caller to free. */
+Choice *menu_list_candidates(const Topology *topology, Collective collective, int *count);
 
 /* Obstacles that the built-in rules expect, and that are no news to a user who named nothing. */
 enum {
@@ -47,7 +56,7 @@ enum {
 static inline const Choice *menu_choose(const Menu *menu, Collective collective, uint64_t bytes,
                                         unsigned obstacles, const Choice **passed) {
     for (const Choice *choice = menu->choices[collective];; choice++) {
-        if (bytes < choice->bytes.low || bytes > choice->bytes.high)
+        if (!choice_fits(choice, bytes))
             continue;
         if (!(choice->blocked_by & obstacles))
             return choice;

@@ -4,11 +4,16 @@
 
 #include <stdlib.h>
 
-void lane_add(Lane *lane, StepKind kind, int peer, Range range) {
+void lane_add_fold(Lane *lane, StepKind kind, int peer, Range range, int into) {
     if (range.count <= 0)
         return;
     lane->steps = array_grow(lane->steps, lane->count, sizeof(Step));
-    lane->steps[lane->count++] = (Step){.kind = kind, .peer = peer, .range = range};
+    lane->steps[lane->count++] =
+        (Step){.kind = kind, .peer = peer, .range = range, .into = into + 1};
+}
+
+void lane_add(Lane *lane, StepKind kind, int peer, Range range) {
+    lane_add_fold(lane, kind, peer, range, -1);
 }
 
 void lane_add_fanned(Lane *lane, StepKind kind, int peer, Range range) {

@@ -35,8 +35,8 @@ typedef struct {
     int peer;
     Range range;
     bool ends_round;
-    /* If not 0, a fold's "own" is what the step so many further on in the round has received. The
-     * steps up to there are folds of the same range. */
+    /* If not 0, a fold's "own" is what a later fold of the round receives from peer `into` - 1.
+     * That fold's range holds this one's. */
     int into;
 } Step;
 
@@ -72,6 +72,10 @@ static inline bool step_folds(const Step *step) {
     return step->kind >= STEP_FOLD_LEFT;
 }
 
+static inline bool step_folds_into(const Step *step, const Step *target) {
+    return step_folds(target) && target->peer == step->into - 1;
+}
+
 /* Which side a peer's data takes if the result is to be in rank order. */
 static inline StepKind fold_toward(int peer, int rank) {
     return peer < rank ? STEP_FOLD_LEFT : STEP_FOLD_RIGHT;
@@ -79,6 +83,9 @@ static inline StepKind fold_toward(int peer, int rank) {
 
 /* Adds a step to the open round; an empty range adds nothing. */
 void lane_add(Lane *lane, StepKind kind, int peer, Range range);
+
+/* The same for a fold into what the round receives from the peer `into`, or with -1 into own. */
+void lane_add_fold(Lane *lane, StepKind kind, int peer, Range range, int into);
 
 /* The same for one of many steps in one direction, which need not share a round. */
 void lane_add_fanned(Lane *lane, StepKind kind, int peer, Range range);

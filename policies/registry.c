@@ -11,6 +11,8 @@
     X("ring", RING, INSIDE_NONE, "a pipelined chain, or the bandwidth-optimal ring") \
     X("hypercube", HYPERCUBE, INSIDE_NONE, "a binomial tree, or recursive doubling") \
     X("radix-k", RADIX_K, INSIDE_NONE, "merge or swap in rounds, with a radix for each") \
+    X("merge", MERGE, INSIDE_NONE, "radix-k's merge to one rank, and the same way back") \
+    X("doubling", DOUBLING, INSIDE_NONE, "radix-k's rounds, in which all send all that they have") \
     X("halving", HALVING, INSIDE_NONE, "scatter or reduce-scatter, then allgather") \
     X("bruck", BRUCK, INSIDE_NONE, "Bruck's exchange, in log P rounds for any P") \
     X("pairwise", PAIRWISE, INSIDE_NONE, "every pair exchanges directly") \
@@ -20,6 +22,8 @@
     X("node-ring", RING, INSIDE_CACHES, "ring among node leaders") \
     X("node-hypercube", HYPERCUBE, INSIDE_CACHES, "hypercube among node leaders") \
     X("node-radix-k", RADIX_K, INSIDE_CACHES, "radix-k among node leaders") \
+    X("node-merge", MERGE, INSIDE_CACHES, "merge among node leaders") \
+    X("node-doubling", DOUBLING, INSIDE_CACHES, "doubling among node leaders") \
     X("node-halving", HALVING, INSIDE_CACHES, "halving among node leaders") \
     X("node-bruck", BRUCK, INSIDE_CACHES, "bruck among node leaders") \
     X("node-pairwise", AGGREGATED, INSIDE_NONE, "one message for each pair of nodes") \
@@ -94,4 +98,11 @@ bool strategy_takes(const Strategy *strategy, Parameter parameter) {
 
 bool strategy_is_ordered(const Strategy *strategy) {
     return !strategy->algorithm || (strategy->algorithm->ordered && !strategy->inside);
+}
+
+bool strategy_folds_in_pairs(const Strategy *strategy, const Parameters *parameters) {
+    for (int round = 0; round < RADIX_MAX_ROUNDS; round++)
+        if (__builtin_popcount(parameters->radix[round]) > 1)
+            return false;
+    return strategy->algorithm && strategy->algorithm->in_pairs;
 }

@@ -19,6 +19,9 @@ bool strategy_takes(const Strategy *strategy, Parameter parameter);
 /* Whether it keeps rank order, which a non-commutative operation needs. */
 bool strategy_is_ordered(const Strategy *strategy);
 
+/* Whether it folds its ranks, or its nodes, in pairs, then the pairs in pairs, and so on. */
+bool strategy_folds_in_pairs(const Strategy *strategy, const Parameters *parameters);
+
 typedef struct {
     const char *name, *valid, *summary;
 } ParameterInfo;

@@ -273,20 +273,8 @@ static void print_condition(const char *name, Interval when, FILE *out) {
         fprintf(out, " %s<%s%s", name, below ? "" : "=", text_from_size(when.high + below, text));
 }
 
-void rule_print(const Rule *rule, FILE *out) {
-    const Strategy *strategy = &STRATEGIES[rule->strategy];
-    bool any = rule->collectives == strategy_collectives(strategy) &&
-               __builtin_popcount(rule->collectives) > 2;
-    fputs(any ? "*" : "", out);
-    for (Collective collective = 0; !any && collective < COLLECTIVE_COUNT; collective++)
-        if (collective_in(collective, rule->collectives))
-            fprintf(out, "%s%s", rule->collectives & (ONLY(collective) - 1) ? "," : "",
-                    collective_name(collective));
-    for (int quantity = 0; quantity < QUANTITY_COUNT; quantity++)
-        print_condition(QUANTITIES[quantity], rule->when[quantity], out);
-    fprintf(out, " %s", strategy->name);
-
-    const Parameters *parameters = &rule->parameters;
+void strategy_print(int strategy, const Parameters *parameters, FILE *out) {
+    fputs(STRATEGIES[strategy].name, out);
     char text[SIZE_TEXT_BYTES];
     if (parameters->algorithm)
         fprintf(out, " algorithm=%s", SHM_ALGORITHMS[parameters->algorithm].name);
@@ -300,5 +288,20 @@ void rule_print(const Rule *rule, FILE *out) {
         fprintf(out, " lanes=%d", parameters->lanes);
     if (parameters->segment)
         fprintf(out, " segment=%s", text_from_size(parameters->segment, text));
+}
+
+void rule_print(const Rule *rule, FILE *out) {
+    const Strategy *strategy = &STRATEGIES[rule->strategy];
+    bool any = rule->collectives == strategy_collectives(strategy) &&
+               __builtin_popcount(rule->collectives) > 2;
+    fputs(any ? "*" : "", out);
+    for (Collective collective = 0; !any && collective < COLLECTIVE_COUNT; collective++)
+        if (collective_in(collective, rule->collectives))
+            fprintf(out, "%s%s", rule->collectives & (ONLY(collective) - 1) ? "," : "",
+                    collective_name(collective));
+    for (int quantity = 0; quantity < QUANTITY_COUNT; quantity++)
+        print_condition(QUANTITIES[quantity], rule->when[quantity], out);
+    fputc(' ', out);
+    strategy_print(rule->strategy, &rule->parameters, out);
     fputc('\n', out);
 }

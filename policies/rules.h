@@ -48,12 +48,18 @@ bool rules_parse_value(Rules *rules, const char *text, unsigned collectives, Pro
 
 void rules_free(Rules *rules);
 
+/* A strategy with its parameters, as a rule ends. */
+void strategy_print(int strategy, const Parameters *parameters, FILE *out);
+
 /* One line of a rules file, with its newline. */
 void rule_print(const Rule *rule, FILE *out);
 
 /* What `auto` means, and what `shm` means without an algorithm, as the texts of rules files. On a
  * crowded node, the last come before SHM_RULES. */
 extern const char DEFAULT_RULES[], SHM_RULES[], CROWDED_RULES[];
+
+/* What `auto` races against its first choice. Here every rule that matches counts. */
+extern const char CANDIDATE_RULES[];
 
 /* One of those, parsed. */
 Rules rules_built_in(const char *text);

@@ -78,14 +78,15 @@ static void lift_order(Lift *lift, const Lane *among_leaders, Lane *lane) {
 }
 
 static void lift_steps(const Lift *lift, const Lane *among_leaders, Lane *lane) {
+    const Task *task = lift->task;
     for (int i = 0; i < among_leaders->count; i++) {
         const Step *step = &among_leaders->steps[i];
         Range range = step->range;
         if (lift->starts)
             range = range_of(lift->starts[range.first],
                              lift->starts[range.first + range.count] - lift->starts[range.first]);
-        lane_add(lane, step->kind, node_leader(lift->task->topology, step->peer, lift->task->root),
-                 range);
+        lane_add_fold(lane, step->kind, node_leader(task->topology, step->peer, task->root), range,
+                      step->into ? node_leader(task->topology, step->into - 1, task->root) : -1);
         if (step->ends_round)
             lane_end_round(lane);
     }
@@ -146,11 +147,14 @@ Plan schedule_plan(Schedule *schedule, int rank, bool staged) {
     Lift lift = lift_create(task, rank);
     Forest inside = hierarchy_grow(topology, lift.node, lift.leader, shape);
     lift.inside = staged ? NULL : &inside.tree[0];
-    Groups groups = groups_create(topology, lift.node, false);
-    Role role = role_create(&groups, lift.leader, lift.own);
+    Role role = {0};
     if (!staged && strategy_can_stage(schedule->strategy) &&
-        collective_has(task->collective, REDUCES))
+        collective_has(task->collective, REDUCES)) {
+        Groups groups = groups_create(topology, lift.node, false);
+        role = role_create(&groups, lift.leader, lift.own);
         lift.role = &role;
+        groups_free(&groups);
+    }
     Task among = *task;
     among.topology = &schedule->leaders;
     among.root = topology->node_of[task->root];
@@ -166,7 +170,6 @@ Plan schedule_plan(Schedule *schedule, int rank, bool staged) {
     plan_free(&leaders);
     forest_free(&inside);
     role_free(&role);
-    groups_free(&groups);
     free(lift.starts);
     return plan;
 }

@@ -10,6 +10,7 @@ enum {
     SWITCH_MESSAGE_BYTES = 4 << 10,
     /* Below the size at which TCP and most fabrics wait for the receiver before they send. */
     EAGER_BYTES = 32 << 10,
+    LONG_MESSAGE_BYTES = 60 << 10, /* the same, for TCP alone */
     /* Up to this size, a send is over as soon as it is posted. */
     BUFFERED_BYTES = 16 << 10,
     EXCHANGE_SEGMENTS = 8,
@@ -47,8 +48,13 @@ static size_t exchange_segment_bytes(const Task *task, const Plan *plan, size_t 
     bool staged = plan->depth > 1;
     /* A leader's scratch blocks are its own affair, and must not change the cut. */
     size_t shares = staged ? task->topology->nodes : LESSER(plan->blocks, task->topology->ranks);
-    size_t most = LESSER(BUFFERED_BYTES * shares, SEGMENT_MAX_BYTES);
-    size_t least = message_cost(task) * shares;
+    bool is_torus = task->topology->torus.axes > 0;
+    /* Left whole, it needs no copy beside the program's buffer. */
+    if (!is_torus && collective_in(task->collective, ALLGATHERS))
+        return SCRATCH_BYTES;
+    size_t most =
+        LESSER((is_torus ? BUFFERED_BYTES : LONG_MESSAGE_BYTES) * shares, SEGMENT_MAX_BYTES);
+    size_t least = (is_torus ? TORUS_MESSAGE_BYTES : EAGER_BYTES) * shares;
     return staged ? LESSER(most, GREATER(lane_bytes / EXCHANGE_SEGMENTS, least)) : most;
 }
 
@@ -63,12 +69,21 @@ static size_t lane_window(const Task *task, const Plan *plan, size_t segment) {
     return plan->lanes > 1 && segment <= BUFFERED_BYTES ? 1 : 2;
 }
 
+static int widest_fan(const Task *task) {
+    int widest = PLAN_FAN;
+    for (int round = 0; round < RADIX_MAX_ROUNDS && task->parameters.radix[round]; round++)
+        widest = GREATER(widest, task->parameters.radix[round]);
+    return widest;
+}
+
 /* The most scratch that a rank needs for a segment, in segments. */
 static size_t scratch_factor(const Task *task, const Plan *plan, const Load *load) {
     if (task->collective == ALLTOALL)
         return 2 + 4 * (size_t)load->largest_node;
+    if (collective_in(task->collective, ALLGATHERS))
+        return 1;
     bool folds_children = plan->blocks == 1 && collective_has(task->collective, REDUCES);
-    return folds_children ? LESSER(task->topology->ranks, PLAN_FAN + 1) : 2;
+    return folds_children ? LESSER(task->topology->ranks, widest_fan(task) + 1) : 2;
 }
 
 static size_t default_segment_bytes(const Task *task, const Plan *plan, const Load *load) {

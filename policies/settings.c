@@ -13,6 +13,9 @@ enum { DEFAULT_TIMEOUT_SECONDS = 20, DEFAULT_SHM_LIMIT = 1 << 30 };
 const Variable VARIABLES[] = {
     {"COLLSHIM_STRATEGY", "ring", "rules for every collective that has the strategy"},
     {"COLLSHIM_RULES", "site.rules", "a rules file"},
+    {"COLLSHIM_ADAPT", "0",
+     "whether auto races strategies: 1 (default), all (sums may change their bits) or 0"},
+    {"COLLSHIM_LEARN", "job.rules", "a rules file to write, with the winners of the races"},
     {"COLLSHIM_TORUS", "8x8x4", "the extents of a torus that the nodes fill in order of name"},
     {"COLLSHIM_WRAP", "1,1,0", "which axes wrap (default: all)"},
     {"COLLSHIM_TOPOLOGY", "hosts.txt", "a file with each host's coordinates or switch path"},
@@ -116,6 +119,19 @@ static bool read_single_copy(char *const *environment, Options *options, Problem
     return good;
 }
 
+static bool read_adapt(char *const *environment, Options *options, Problem *problem) {
+    char value[PATH_MAX];
+    bool races = true, is_set = lookup_trimmed(environment, "COLLSHIM_ADAPT", value);
+    if (text_same_name(value, "all"))
+        options->adapt = ADAPT_ALL;
+    else if (!is_set || text_to_flag(value, &races))
+        options->adapt = races ? ADAPT_KEEPING_BITS : ADAPT_NEVER;
+    else
+        return problem_set(problem, "COLLSHIM_ADAPT: bad value '%.80s'; valid: 1, all, 0", value);
+    lookup_trimmed(environment, "COLLSHIM_LEARN", options->learn_path);
+    return true;
+}
+
 static bool read_options(char *const *environment, Options *options, Problem *problem) {
     *options = (Options){.shm_limit = DEFAULT_SHM_LIMIT};
     char limit[PATH_MAX];
@@ -125,6 +141,7 @@ static bool read_options(char *const *environment, Options *options, Problem *pr
                            limit);
     int seconds;
     return read_report(environment, options, problem) &&
+           read_adapt(environment, options, problem) &&
            read_flag(environment, "COLLSHIM_VERBOSE", &options->verbose, problem) &&
            read_flag(environment, "COLLSHIM_VERIFY", &options->verify, problem) &&
            read_flag(environment, "COLLSHIM_REPRODUCIBLE", &options->reproducible, problem) &&

@@ -14,12 +14,18 @@ extern const int VARIABLE_COUNT;
 
 typedef enum { SINGLE_COPY_NEVER, SINGLE_COPY_ALWAYS, SINGLE_COPY_IF_FASTER } SingleCopy;
 
+typedef enum { ADAPT_NEVER, ADAPT_KEEPING_BITS, ADAPT_ALL } Adapt;
+
+enum { OPTION_PATH_BYTES = 4096 };
+
 /* What every rank needs: plain data, so that it can travel. */
 typedef struct {
     bool report, verbose, verify, reproducible, host_buffers;
     SingleCopy single_copy;
+    Adapt adapt;
     uint64_t shm_limit;
-    char report_path[4096]; /* empty for a table on standard error */
+    char report_path[OPTION_PATH_BYTES]; /* empty for a table on standard error */
+    char learn_path[OPTION_PATH_BYTES];  /* may be empty */
 } Options;
 
 typedef struct {

@@ -47,7 +47,7 @@ static void add_stages(const Task *task, int rank, Range all, Lane *lane) {
         groups_free(&groups);
     }
     for (const Step *step = staged.steps; step < staged.steps + staged.count; step++) {
-        lane_add(lane, step->kind, step->peer, step->range);
+        lane_add_fold(lane, step->kind, step->peer, step->range, step->into - 1);
         if (step->ends_round)
             lane_end_round(lane);
     }

@@ -55,6 +55,7 @@ typedef struct {
     unsigned exchanges;
     unsigned parameters; /* ONLY(PARAMETER_...) */
     bool ordered;        /* folds in rank order, so it serves non-commutative operations */
+    bool in_pairs;       /* with radices that are powers of two, it folds ((0 1) (2 3)) ((4 5) 6) */
     bool from_corner;    /* data from outside should enter at a corner of the box */
 } Algorithm;
 

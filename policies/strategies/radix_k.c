@@ -1,58 +1,15 @@
-/*   0 1 2 3   4 5 6 7     radix=4x2. Each round joins neighbouring intervals of ranks. In a merge
- *   +-+-+-+   +-+-+-+     one member holds an interval's result; in a swap its members hold a share
- *   +---------+           each. `halving` is the swap with radix 2, and serves broadcast too.
+/*   0 1 2 3   4 5 6 7     radix=4x2. Each round joins neighbouring intervals of ranks: see
+ * rounds.h.
+ *   +-+-+-+   +-+-+-+     With a root they merge, and otherwise they swap: each member of an
+ * interval
+ *   +---------+           holds a share of its result. `halving` is the swap with radix 2.
  */
-#include "policies/strategy.h"
+#include "policies/rounds.h"
 
 #include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* After round r, intervals of span[r] ranks are joined. */
-typedef struct {
-    int ranks, root, rounds;
-    int64_t span[32];
-} Rounds;
-
-static Rounds rounds_of(const Task *task) {
-    Rounds rounds = {.ranks = task->topology->ranks, .root = task->root, .span = {1}};
-    for (int radix = 2, r = 0; rounds.span[r] < rounds.ranks; r = ++rounds.rounds) {
-        if (r < RADIX_MAX_ROUNDS && task->parameters.radix[r])
-            radix = task->parameters.radix[r];
-        rounds.span[r + 1] = rounds.span[r] * radix;
-    }
-    return rounds;
-}
-
-/* The member with the root's digits, or the nearest to it where the interval is short. */
-static int survivor(const Rounds *rounds, int64_t base, int round) {
-    for (; round > 0; round--) {
-        int64_t part = rounds->span[round - 1];
-        int64_t digit = rounds->root % rounds->span[round] / part;
-        base += LESSER(digit, (rounds->ranks - 1 - base) / part) * part;
-    }
-    return (int)base;
-}
-
-static void merge(const Rounds *rounds, int64_t base, int round, Tree *tree) {
-    if (round == 0)
-        return;
-    int64_t part = rounds->span[round - 1], end = LESSER(base + rounds->span[round], rounds->ranks);
-    int holder = survivor(rounds, base, round);
-    /* The farthest first, so that folds work outward in rank order. */
-    for (int64_t at = base + (end - 1 - base) / part * part; at > holder; at -= part)
-        tree_link(tree, holder, survivor(rounds, at, round - 1));
-    for (int64_t at = base; at + part <= holder; at += part)
-        tree_link(tree, holder, survivor(rounds, at, round - 1));
-    for (int64_t at = base; at < end; at += part)
-        merge(rounds, at, round - 1, tree);
-}
-
-static void grow(const Task *task, Forest *forest) {
-    Rounds rounds = rounds_of(task);
-    merge(&rounds, 0, rounds.rounds, forest_add(forest));
-}
 
 static Range overlap(Range a, Range b) {
     int first = GREATER(a.first, b.first);
@@ -71,19 +28,18 @@ static Range share_after(const Rounds *rounds, int round, int rank, Range before
     return range_of(before.first + low, (int)(before.count * (digit + 1) / complete) - low);
 }
 
-/* One round in which the shares of ranks `low` to `high` go from `before` to `after`. */
-static void add_handover(Lane *lane, int rank, int low, int high, const Range *before,
-                         const Range *after, bool fold) {
-    for (int distance = 1; distance < high - low; distance++) {
-        for (int peer = rank - distance; peer <= rank + distance; peer += 2 * distance) {
-            if (peer < low || peer >= high)
-                continue;
-            lane_add(lane, fold ? fold_toward(peer, rank) : STEP_RECEIVE, peer,
-                     overlap(before[peer], after[rank]));
-            lane_add(lane, STEP_SEND, peer, overlap(before[rank], after[peer]));
-        }
+/* A complete part has the rank's new share in one member, and a short one perhaps in several. */
+static void add_swap_folds(const Join *join, int rank, const Range *before, Range share,
+                           Lane *lane) {
+    Step *terms = allocate(join->end - join->base, sizeof *terms);
+    int count = 0;
+    for (int peer = join->base; peer < join->end; peer++) {
+        terms[count] = (Step){.peer = peer, .range = overlap(before[peer], share)};
+        count += terms[count].range.count > 0;
     }
-    lane_end_round(lane);
+    if (count)
+        join_add_folds(join, rank, terms, count, lane);
+    free(terms);
 }
 
 /* Adds the swap, and returns each rank's final share for the caller to free. */
@@ -96,8 +52,13 @@ static Range *add_swap(const Task *task, int rank, Lane *lane) {
     for (int round = 0; round < rounds.rounds; round++) {
         for (int peer = 0; peer < ranks; peer++)
             after[peer] = share_after(&rounds, round, peer, before[peer]);
-        int64_t span = rounds.span[round + 1], low = rank - rank % span;
-        add_handover(lane, rank, (int)low, (int)LESSER(low + span, ranks), before, after, true);
+        Join join = rounds_join(&rounds, round, rank);
+        add_swap_folds(&join, rank, before, after[rank], lane);
+        for (int distance = 1, size = join.end - join.base; distance < size; distance++) {
+            int peer = join.base + (rank - join.base + distance) % size;
+            lane_add(lane, STEP_SEND, peer, overlap(before[rank], after[peer]));
+        }
+        lane_end_round(lane);
         memcpy(before, after, ranks * sizeof *before);
     }
     free(after);
@@ -120,11 +81,12 @@ static void add_broadcast(const Task *task, int rank, const Range *shares, Lane 
 
 /* Moves the shares on until rank i holds block i. */
 static void add_delivery(int ranks, int rank, const Range *shares, Lane *lane) {
-    Range *wanted = allocate(ranks, sizeof *wanted);
-    for (int peer = 0; peer < ranks; peer++)
-        wanted[peer] = range_of(peer, 1);
-    add_handover(lane, rank, 0, ranks, shares, wanted, false);
-    free(wanted);
+    for (int distance = 1; distance < ranks; distance++) {
+        int peer = (rank + distance) % ranks;
+        lane_add(lane, STEP_RECEIVE, peer, overlap(shares[peer], range_of(rank, 1)));
+        lane_add(lane, STEP_SEND, peer, overlap(shares[rank], range_of(peer, 1)));
+    }
+    lane_end_round(lane);
 }
 
 /* An allgather is a reduce-scatter run backward, so its longest messages join near ranks. A rank's
@@ -144,6 +106,8 @@ static void add_allgather(int rank, const Lane *scatter, Lane *lane) {
 }
 
 static bool exchange(const Task *task, int rank, Plan *plan) {
+    if (task->collective == REDUCE)
+        return rounds_merge(task, rank, plan);
     int ranks = plan->blocks = task->topology->ranks;
     Lane unused = {0}, *swap = collective_in(task->collective, REDUCTIONS) ? plan->lane : &unused;
     Range *shares = add_swap(task, rank, swap);
@@ -160,11 +124,14 @@ static bool exchange(const Task *task, int rank, Plan *plan) {
     return true;
 }
 
-const Algorithm RADIX_K = {.grow = grow,
+const Algorithm RADIX_K = {.grow = rounds_grow,
                            .exchange = exchange,
-                           .exchanges = ONLY(ALLREDUCE) | REDUCE_SCATTERS | ALLGATHERS,
+                           .exchanges = REDUCTIONS | ALLGATHERS,
                            .parameters = ONLY(PARAMETER_RADIX),
-                           .ordered = true};
+                           .ordered = true,
+                           .in_pairs = true};
 
-const Algorithm HALVING = {
-    .exchange = exchange, .exchanges = ONLY(BCAST) | ONLY(ALLREDUCE), .ordered = true};
+const Algorithm HALVING = {.exchange = exchange,
+                           .exchanges = ONLY(BCAST) | ONLY(ALLREDUCE),
+                           .ordered = true,
+                           .in_pairs = true};

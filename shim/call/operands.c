@@ -178,7 +178,7 @@ bool operands_read(Operands *operands, const Call *call, int rank, int size) {
     Collective collective = operands->collective = call->collective;
     operands->root = call->root;
     operands->bytes = operands->doubts = 0;
-    operands->in_place = operands->overlaps = operands->holds_op = false;
+    operands->in_place = operands->overlaps = operands->holds_op = operands->is_notice = false;
     operands->send.number = operands->receive.number = 0;
     operands->layouts[SEND] = operands->layouts[RECEIVE] = NULL;
     if (collective_has(collective, NO_DATA))
@@ -195,6 +195,20 @@ void operands_release(Operands *operands) {
         op_release(&operands->op);
     layout_release(operands->layouts[SEND]);
     layout_release(operands->layouts[RECEIVE]);
+}
+
+static size_t bytes_with(const Operands *operands, const Blocks *blocks, Trait each, int peer) {
+    bool is_involved = collective_has(operands->collective, each) || peer == operands->root ||
+                       !collective_in(operands->collective, ROOTED);
+    return blocks->number && is_involved ? blocks_for(blocks, peer).bytes : 0;
+}
+
+size_t operands_bytes_to(const Operands *operands, int peer) {
+    return bytes_with(operands, &operands->send, SENDS_EACH, peer);
+}
+
+size_t operands_bytes_from(const Operands *operands, int peer) {
+    return bytes_with(operands, &operands->receive, RECEIVES_EACH, peer);
 }
 
 bool operands_prepare(Operands *operands, int rank) {

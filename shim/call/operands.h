@@ -15,6 +15,7 @@ typedef struct {
     /* A gather's own block lies somewhere in the receive buffer, so it must move first. */
     bool overlaps;
     bool holds_op;
+    bool is_notice;  /* see detour.h */
     unsigned doubts; /* see leniency.h */
     Blocks send, receive;
     const Layout *layouts[2];
@@ -31,6 +32,10 @@ void operands_release(Operands *operands);
 static inline bool operands_are_empty(const Operands *operands) {
     return !operands->bytes && !collective_has(operands->collective, LOCAL_SIZES | NO_DATA);
 }
+
+/* The length of what goes to a peer, or comes from it, in a call that folds nothing. */
+size_t operands_bytes_to(const Operands *operands, int peer);
+size_t operands_bytes_from(const Operands *operands, int peer);
 
 /* Before and after the data moves, the rank's own block goes where the algorithms want it, and
  * where the program does. The first returns whether it fitted. */

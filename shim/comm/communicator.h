@@ -2,6 +2,7 @@
  * one thread at a time, as MPI requires. */
 #pragma once
 
+#include "shim/comm/history.h"
 #include "shim/comm/tags.h"
 #include "shim/comm/team.h"
 #include "shim/shm/channel.h"
@@ -22,6 +23,8 @@ typedef struct Communicator {
      */
     uint16_t short_bytes[COLLECTIVE_COUNT];
     const Role *short_role;
+    History *history; /* NULL if its calls are not raced */
+    unsigned counted; /* the collectives that the short way counts in it */
     atomic_bool busy; /* a call is using it, so it outlasts its communicator */
     bool surveyed;    /* its sides have been looked for */
     bool linked;      /* see link.h */
@@ -31,6 +34,7 @@ typedef struct Communicator {
     bool has_attributes;   /* of the program's */
     int rank, size;
     unsigned meetings; /* calls in which all ranks met, while it lacked shared memory */
+    unsigned detours;  /* see detour.h */
     TagRange tags;     /* this rank's own */
     Side local, remote;
     Channel *channel; /* to the members on this node, or NULL */

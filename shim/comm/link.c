@@ -9,6 +9,7 @@ typedef struct {
     Ticket ticket;
     TagRange tags;
     int world_rank;
+    HistoryOffer histories;
 } Introduction;
 
 static Side side_of(Team *team) {
@@ -24,6 +25,8 @@ void link_find_ways(Communicator *state) {
     const Team *local = state->local.team, *remote = state->remote.team;
     bool watched = job.options.report || job.options.verify;
     unsigned native = local ? local->always_native : ALL_COLLECTIVES;
+    if (local && !state->inter)
+        native &= ~local->raced;
     if (remote)
         native = (native & remote->always_native) | (ALL_COLLECTIVES & ~ONLY(BCAST));
     state->untouched = watched ? 0 : native;
@@ -32,7 +35,12 @@ void link_find_ways(Communicator *state) {
     memset(state->short_bytes, 0, sizeof state->short_bytes);
     if (!is_clear)
         return;
-    memcpy(state->short_bytes, local->short_bytes, sizeof state->short_bytes);
+    for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++) {
+        uint64_t unchanged = history_unchanged_bytes(state->history, collective);
+        state->short_bytes[collective] = LESSER(local->short_bytes[collective], unchanged);
+        if (state->history && !local->menu.choices[collective]->named)
+            state->counted |= ONLY(collective);
+    }
     state->short_role = job.options.reproducible ? &local->by_rank.flat : &local->by_location.flat;
     if (state->reduces_natively)
         state->short_bytes[REDUCE] = 0;
@@ -137,6 +145,14 @@ static Channel *connect_neighbours(const Communicator *state, const Introduction
                    topology_node_size(topology, node), state->rank);
 }
 
+static History *find_history(const Communicator *state, const Introduction *all,
+                             History *offered[HISTORY_OFFERS]) {
+    HistoryOffer common = all[0].histories;
+    for (int rank = 1; rank < state->size; rank++)
+        history_narrow(&common, &all[rank].histories);
+    return history_accept(&common, offered, state->local.team->members, state->size, state->rank);
+}
+
 void link_open(Communicator *state, MPI_Comm comm, bool in_use) {
     assert(!state->channel);
     Introduction own;
@@ -144,6 +160,10 @@ void link_open(Communicator *state, MPI_Comm comm, bool in_use) {
     own.tags = state->tags.base ? state->tags : tags_take();
     own.world_rank = job.rank;
     own.ticket = arena_take(&arena, in_use || job.named.count ? MAX_MAILBOXES : WANTED_MAILBOXES);
+    History *offered[HISTORY_OFFERS];
+    bool needs_history = job.races && !state->inter && !state->history;
+    if (needs_history)
+        own.histories = history_offer(state->size, state->rank, offered);
     int remote_size = 0;
     if (state->inter)
         PMPI_Comm_remote_size(comm, &remote_size);
@@ -156,6 +176,8 @@ void link_open(Communicator *state, MPI_Comm comm, bool in_use) {
         library.Allgather(&own, sizeof own, MPI_BYTE, all, sizeof own, MPI_BYTE, comm);
     }
     read_side(&state->local, all, state->size);
+    if (needs_history)
+        state->history = find_history(state, all, offered);
     unsigned untagged = (state->local.obstacles | state->remote.obstacles) & ONLY(OBSTACLE_NO_TAGS);
     state->local.obstacles |= untagged;
     state->remote.obstacles |= untagged;
@@ -178,6 +200,7 @@ void link_close(Communicator *state) {
     if (state->channel)
         arena_disconnect(state->channel);
     tags_return(state->tags);
+    history_keep(state->history);
     free(state->local.tag_bases);
     free(state->remote.tag_bases);
     team_release(state->local.team);

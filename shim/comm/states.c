@@ -150,7 +150,7 @@ void states_start(void) {
     if (!world)
         return;
     link_survey(world, MPI_COMM_WORLD);
-    if (world->local.team->always_native == ALL_COLLECTIVES)
+    if (world->local.team->always_native == ALL_COLLECTIVES && !world->local.team->raced)
         return;
     link_open(world, job.comm, true);
     job.links_eagerly = !job.obstacles;

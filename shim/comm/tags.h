@@ -5,8 +5,8 @@
 
 #include <stdint.h>
 
-/* The last tag of a range is for notes that overflow shared memory, and the rest for plans. */
-enum { TAGS_IN_RANGE = 2048, TAG_OVERFLOW = TAGS_IN_RANGE - 1, PLAN_TAGS = TAG_OVERFLOW };
+/* The last two tags of a range are for meetings and for notes that overflow shared memory. */
+enum { PLAN_TAGS = 2046, TAG_MEETING = PLAN_TAGS, TAG_OVERFLOW, TAGS_IN_RANGE };
 
 typedef struct {
     int base;       /* 0 if the tags have run out */

@@ -39,6 +39,12 @@ static uint16_t find_short_bytes(const Team *team, Collective collective) {
     return fits ? LESSER(choice->bytes.high, BRIEF_MAX_BYTES) : 0;
 }
 
+static bool is_raced(const Choice *first) {
+    bool is_all_native = first->strategy == STRATEGY_NATIVE && first->bytes.low == 0 &&
+                         first->bytes.high == UINT64_MAX;
+    return job.races && !(first->named && is_all_native);
+}
+
 static void join_node(Team *team) {
     const Topology *topology = &team->topology;
     int node = topology->node_of[team->rank], size = topology_node_size(topology, node);
@@ -69,8 +75,10 @@ static Team *team_create(int *members, int size) {
     unsigned in_reductions = job.options.reproducible ? ONLY(OBSTACLE_REPRODUCIBLE) : 0;
     team->always_native = menu_always(&team->menu, STRATEGY_NATIVE, job.obstacles, in_reductions);
     team->always_shm = menu_always(&team->menu, STRATEGY_SHM, job.obstacles, 0);
-    for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
+    for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++) {
         team->short_bytes[collective] = find_short_bytes(team, collective);
+        team->raced |= is_raced(team->menu.choices[collective]) ? ONLY(collective) : 0;
+    }
     if (team->rank >= 0)
         join_node(team);
     pthread_mutex_init(&team->plans_lock, NULL);

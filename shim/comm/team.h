@@ -19,6 +19,7 @@ typedef struct Team {
     Menu menu;
     uint16_t short_bytes[COLLECTIVE_COUNT]; /* up to which the rules give what brief.h does */
     unsigned always_native, always_shm;     /* sets of collectives, under the job's obstacles */
+    unsigned raced; /* those for which the user has left some size to `auto` */
 
     /* Among the members on this rank's node, if there are others. */
     Roles by_location, by_rank;

@@ -91,6 +91,15 @@ static void begin_round(Executor *executor, Slot *slot) {
     executor->open += slot->open;
 }
 
+/* `copy` holds what the step has received, and the later steps' copies follow it. */
+static char *folded_into(const Executor *executor, const Slot *slot, const Step *step, char *copy) {
+    const Step *target = step;
+    for (; !step_folds_into(step, target); target++)
+        copy += needs_copy(target) ? step_buffer(executor, slot, target).bytes : 0;
+    return copy + block_offset(executor, slot, step->range.first) -
+           block_offset(executor, slot, target->range.first);
+}
+
 static void end_round(const Executor *executor, const Slot *slot) {
     char *copy = slot->copies.memory;
     for (int i = slot->start; i < slot->end; i++) {
@@ -99,7 +108,7 @@ static void end_round(const Executor *executor, const Slot *slot) {
         if (!own.bytes)
             continue;
         if (step->into)
-            own.address = copy + step->into * own.bytes;
+            own.address = folded_into(executor, slot, step, copy);
         if (step_folds(step))
             reducer_fold_pair(executor->reducer, own, own, copy, step->kind == STEP_FOLD_RIGHT);
         else if (step->kind == STEP_RECEIVE)

@@ -38,7 +38,8 @@ static void start_in_node(NodeOperation *node, const Communicator *state, const 
                      .roles = &team->by_location,
                      .algorithm = state->joint ? SHM_FLAT : choice->parameters.algorithm,
                      .chunk_bytes = choice->parameters.chunk,
-                     .crowded = job.oversubscribed};
+                     .crowded = job.oversubscribed,
+                     .salt = operands->is_notice};
     if (collective_has(collective, REDUCES)) {
         task.reducer = &operands->op.reducer;
         if (!task.reducer->commutative || (job.options.reproducible && !task.reducer->exact))
@@ -47,7 +48,8 @@ static void start_in_node(NodeOperation *node, const Communicator *state, const 
     if (collective_in(collective, REDUCE_SCATTERS))
         operands_offsets(operands, state->size, state->channel->offsets);
     /* The ring serves all readers with one more copy between them, so this pays among few only. */
-    if (collective_in(collective, ALLGATHERS) && operands->bytes >= SINGLE_COPY_FROM_BYTES &&
+    if (collective_in(collective, ALLGATHERS) && choice->any_algorithm &&
+        operands->bytes >= SINGLE_COPY_FROM_BYTES &&
         single_copy_cost * (float)(state->size - 1) < (float)state->size)
         task.algorithm = SHM_PAIRS;
     if (operands->receive.number && outgrows_cache(operands))

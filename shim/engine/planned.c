@@ -70,6 +70,7 @@ static void join_node(Staging *staging) {
     size_t segments = executor->pipeline.segments, length = executor->pipeline.cut.length;
     if (segments > 1 && collective_in(staging->operands->collective, TREE_COLLECTIVES))
         executor->batch_segments = GREATER(wanted / length, 1);
+    staging->salt = staging->operands->is_notice;
     if (executor->batch_segments < segments)
         staging->salt = hash_add(segments, length);
 }

@@ -10,7 +10,7 @@ enum { GIBIBYTE = 1 << 30, CLOSED = -2 };
 
 Wire wire_open(const Communicator *state, const Side *side, uint64_t shape, int slots, int requests,
                void *memory) {
-    Wire wire = {side,  state->tags.base, (int)(shape % PLAN_TAGS),
+    Wire wire = {side,  state->tags.base, (int)((shape + state->detours) % PLAN_TAGS),
                  slots, requests,         .requests = memory};
     wire.sources = (int *)(wire.requests + requests);
     for (int i = 0; i < requests; i++) {
@@ -117,14 +117,13 @@ typedef struct {
     void *copy;
 } Parcel;
 
-void wire_send_overflow(void *state, int reader, const Overflow *overflow, size_t bytes) {
+void wire_post(const Side *side, int peer, int tag, const void *data, size_t bytes) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static Parcel *parcels;
     static int count;
-    const Side *side = communicator_locate_peer(state, &reader);
-    Parcel parcel = {.copy = memcpy(reallocate(NULL, bytes, 1), overflow, bytes)};
-    job_require(PMPI_Isend(parcel.copy, (int)bytes, MPI_BYTE, side->team->members[reader],
-                           side->tag_bases[reader] + TAG_OVERFLOW, job.comm, &parcel.request));
+    Parcel parcel = {.copy = memcpy(reallocate(NULL, bytes, 1), data, bytes)};
+    job_require(PMPI_Isend(parcel.copy, (int)bytes, MPI_BYTE, side->team->members[peer],
+                           side->tag_bases[peer] + tag, job.comm, &parcel.request));
     pthread_mutex_lock(&lock);
     parcels = array_grow(parcels, count, sizeof parcel);
     parcels[count++] = parcel;
@@ -134,6 +133,11 @@ void wire_send_overflow(void *state, int reader, const Overflow *overflow, size_
             free(parcels[--count].copy);
     }
     pthread_mutex_unlock(&lock);
+}
+
+void wire_send_overflow(void *state, int reader, const Overflow *overflow, size_t bytes) {
+    const Side *side = communicator_locate_peer(state, &reader);
+    wire_post(side, reader, TAG_OVERFLOW, overflow, bytes);
 }
 
 void wire_fetch_overflow(const Communicator *state, int writer) {

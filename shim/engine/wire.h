@@ -37,6 +37,9 @@ typedef struct {
 /* Finds a request that has ended, if any. Some must be open. */
 bool wire_poll(Wire *wire, Arrival *arrival);
 
+/* Sends a copy of a short message, without waiting. `tag` is one of the peer's range. */
+void wire_post(const Side *side, int peer, int tag, const void *data, size_t bytes);
+
 /* Sends a note that overflows shared memory, without waiting. `state` is the Communicator. */
 void wire_send_overflow(void *state, int reader, const Overflow *overflow, size_t bytes);
 

@@ -14,6 +14,7 @@ typedef struct {
     bool library_yields;    /* when it waits or tests, as Open MPI does if it is oversubscribed */
     bool has_shared_memory; /* on every node that has several ranks */
     bool links_eagerly;     /* see link.h */
+    bool races;             /* `auto` tries other strategies */
     unsigned obstacles;     /* that hold for all communicators */
     size_t cache_share;     /* bytes of the last-level cache that this rank can count on */
     bool has_quota;         /* the processors that it lacks are held back by a CPU quota */

@@ -22,11 +22,12 @@ void progress_make(void);
 void progress_catch_up(void);
 
 /* Once in every call, whether or not it has to wait. It takes a small, fixed share of the time at
- * most, so calls that come back to back seldom pay for it. */
-static inline void progress_if_due(void) {
+ * most, so calls that come back to back seldom pay for it, and never one that is about to drive the
+ * library itself. */
+static inline void progress_if_due(bool will_drive) {
     int left = atomic_load_explicit(&progress.countdown, memory_order_relaxed) - 1;
-    atomic_store_explicit(&progress.countdown, left, memory_order_relaxed);
+    atomic_store_explicit(&progress.countdown, will_drive ? 1 : left, memory_order_relaxed);
     atomic_store_explicit(&progress.owed, true, memory_order_relaxed);
-    if (UNLIKELY(left <= 0))
+    if (UNLIKELY(left <= 0) && !will_drive)
         progress_catch_up();
 }

@@ -1,16 +1,12 @@
 #include "shim/report/report.h"
 
 #include "base/memory.h"
+#include "shim/report/findings.h"
+#include "shim/report/output.h"
 #include "shim/report/tally.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <libgen.h>
-#include <limits.h>
-#include <locale.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { REPORT_FORMAT = 1 };
 
@@ -23,25 +19,6 @@ typedef struct {
 
 static double start_seconds;
 static uint64_t start_ticks;
-
-bool report_check_path(Options *options, Problem *problem) {
-    char *path = options->report_path, given[PATH_MAX], folder[PATH_MAX];
-    if (!*path)
-        return true;
-    snprintf(given, sizeof given, "%s", path);
-    const char *slash = strrchr(path, '/');
-    char *name = string_copy(slash ? slash + 1 : path);
-    struct stat status;
-    bool good = realpath(dirname(given), folder) && access(folder, W_OK | X_OK) == 0;
-    if (good && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
-        good = false, errno = EISDIR;
-    if (!good)
-        problem_set(problem, "COLLSHIM_REPORT: cannot write '%.400s': %s", path, strerror(errno));
-    else if (snprintf(path, PATH_MAX, "%s/%s", folder, name) >= PATH_MAX - 32)
-        good = problem_set(problem, "COLLSHIM_REPORT: the path '%.80s...' is too long", path);
-    free(name);
-    return good;
-}
 
 void report_start(void) {
     start_seconds = PMPI_Wtime();
@@ -65,7 +42,8 @@ static void print_reason(const RowKey *key, FILE *out) {
         fprintf(out, "%s %s", STRATEGIES[key->passed].name, obstacle_text(key->obstacle - 1));
 }
 
-static void print_json(const Report *report, FILE *out) {
+static void print_json(const void *content, FILE *out) {
+    const Report *report = content;
     fprintf(out,
             "{\"format\": %d, \"ranks\": %d, \"nodes\": %d, \"seconds\": %.6f,%s\n \"rows\": [",
             REPORT_FORMAT, job.ranks, job.topology.nodes, report->seconds,
@@ -81,10 +59,13 @@ static void print_json(const Report *report, FILE *out) {
         print_reason(&row->key, out);
         fputs("\"}", out);
     }
+    fputs("],\n \"races\": [", out);
+    findings_print_json(out);
     fputs("]}\n", out);
 }
 
-static void print_table(const Report *report, FILE *out) {
+static void print_table(const void *content, FILE *out) {
+    const Report *report = content;
     fprintf(out, "collshim: report for %d ranks on %d node%s, %.3f s%s\n", job.ranks,
             job.topology.nodes, job.topology.nodes == 1 ? "" : "s", report->seconds,
             report->aborted ? ", as far as the aborting rank saw it" : "");
@@ -99,20 +80,7 @@ static void print_table(const Report *report, FILE *out) {
         print_reason(&row->key, out);
         fputc('\n', out);
     }
-}
-
-/* Through a new file, so that ranks that abort at once leave one whole report. */
-static void save_json(const Report *report, const char *path) {
-    char partial[PATH_MAX + 32];
-    snprintf(partial, sizeof partial, "%s.%d.part", path, job.rank);
-    FILE *out = fopen(partial, "we");
-    if (out)
-        print_json(report, out);
-    if (out && fclose(out) == 0 && rename(partial, path) == 0)
-        return;
-    fprintf(stderr, "collshim: cannot write '%s': %s\n", path, strerror(errno));
-    unlink(partial);
-    print_table(report, stderr);
+    findings_print_table(out);
 }
 
 /* In a v-form, ranks whose sizes differ from the counting rank's fill rows with no calls. Their
@@ -139,27 +107,18 @@ static void write_report(double seconds, bool aborted) {
     for (int i = 0; aborted && i < report.count; i++)
         report.rows[i].calls = report.rows[i].seen;
     absorb_empty_rows(&report);
-    /* The program may have chosen a locale with a decimal comma. */
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), chosen = uselocale(plain);
-    if (*job.options.report_path)
-        save_json(&report, job.options.report_path);
-    else
-        print_table(&report, stderr);
-    uselocale(chosen);
-    freelocale(plain);
+    const char *path = job.options.report_path;
+    if (!*path || !output_save(path, print_json, &report))
+        output_print(print_table, &report, stderr);
     free(report.rows);
 }
 
-static void merge_from(int peer) {
-    MPI_Status status;
-    int bytes;
-    PMPI_Probe(peer, TAG_REPORT, job.comm, &status);
-    PMPI_Get_count(&status, MPI_BYTE, &bytes);
-    Row *rows = allocate(bytes, 1);
-    PMPI_Recv(rows, bytes, MPI_BYTE, peer, TAG_REPORT, job.comm, MPI_STATUS_IGNORE);
-    for (size_t i = 0; i < bytes / sizeof *rows; i++)
-        tally_merge(&rows[i]);
-    free(rows);
+static void *list_rows(int *count) {
+    return tally_rows(count);
+}
+
+static void merge_row(const void *row) {
+    tally_merge(row);
 }
 
 void report_finish(void) {
@@ -172,17 +131,9 @@ void report_finish(void) {
         return;
     }
     double seconds = stop_clock(job.ranks);
-    int bit = 1, count;
-    for (; !(job.rank & bit) && bit < job.ranks; bit *= 2)
-        if (job.rank + bit < job.ranks)
-            merge_from(job.rank + bit);
-    if (job.rank == 0) {
+    output_gather(&(Records){sizeof(Row), list_rows, merge_row});
+    if (job.rank == 0)
         write_report(seconds, false);
-        return;
-    }
-    Row *rows = tally_rows(&count);
-    PMPI_Send(rows, count * (int)sizeof *rows, MPI_BYTE, job.rank - bit, TAG_REPORT, job.comm);
-    free(rows);
 }
 
 void report_abort(void) {

@@ -52,6 +52,9 @@ void tally_collective(const Communicator *state, Collective collective, int root
     if (outcome->obstacles) {
         row.key.passed = outcome->passed;
         row.key.obstacle = __builtin_ffs((int)outcome->obstacles);
+    } else if (outcome->lost_race) {
+        row.key.passed = STRATEGY_AUTO;
+        row.key.obstacle = OBSTACLE_LOST_RACE + 1;
     }
     place_row(&row, state);
     /* Of the root's group, only the root knows what an intercommunicator's broadcast did. */

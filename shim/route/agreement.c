@@ -39,22 +39,15 @@ static void await_end(MPI_Comm comm) {
     library.Barrier(comm);
 }
 
-static size_t bytes_with(const Operands *operands, const Blocks *blocks, Trait each, int peer) {
-    bool is_involved = collective_has(operands->collective, each) || peer == operands->root ||
-                       !collective_in(operands->collective, ROOTED);
-    return blocks->number && is_involved ? blocks_for(blocks, peer).bytes : 0;
-}
-
 /* In the v-forms, only the two ranks of a message know its length. */
 static void check_pairs(const Communicator *state, MPI_Comm comm, const Operands *operands) {
     uint64_t *sent = allocate(2 * (size_t)state->size, sizeof *sent), *coming = sent + state->size;
     for (int peer = 0; peer < state->size; peer++)
-        sent[peer] = bytes_with(operands, &operands->send, SENDS_EACH, peer);
+        sent[peer] = operands_bytes_to(operands, peer);
     library.Alltoall(sent, 1, MPI_UINT64_T, coming, 1, MPI_UINT64_T, comm);
     int source = 0;
-    while (source < state->size &&
-           ((source == state->rank && operands->in_place) ||
-            coming[source] == bytes_with(operands, &operands->receive, RECEIVES_EACH, source)))
+    while (source < state->size && ((source == state->rank && operands->in_place) ||
+                                    coming[source] == operands_bytes_from(operands, source)))
         source++;
     int speaker = source < state->size ? state->rank : state->size;
     library.Allreduce(MPI_IN_PLACE, &speaker, 1, MPI_INT, MPI_MIN, comm);
@@ -63,7 +56,7 @@ static void check_pairs(const Communicator *state, MPI_Comm comm, const Operands
             "verification failed: in %s, rank %d sends %llu bytes, but rank %d (world rank %d) "
             "expects %zu",
             collective_name(operands->collective), source, (unsigned long long)coming[source],
-            state->rank, job.rank, bytes_with(operands, &operands->receive, RECEIVES_EACH, source));
+            state->rank, job.rank, operands_bytes_from(operands, source));
     if (speaker < state->size)
         await_end(comm);
     free(sent);

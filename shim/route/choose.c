@@ -47,6 +47,7 @@ static const Choice *consult(const Communicator *state, const Call *call, const 
         choice = menu_choose(&side->team->menu, call->collective, operands ? operands->bytes : 0,
                              obstacles, &passed);
     outcome->strategy = choice->strategy;
+    outcome->met = obstacles;
     outcome->passed = passed ? passed->strategy : STRATEGY_AUTO;
     outcome->obstacles = side->team ? 0 : obstacles;
     if (passed)

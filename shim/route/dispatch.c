@@ -4,13 +4,13 @@
 #include "base/memory.h"
 #include "shim/comm/link.h"
 #include "shim/comm/states.h"
-#include "shim/engine/operation.h"
 #include "shim/engine/watchdog.h"
 #include "shim/report/tally.h"
+#include "shim/route/adapt.h"
 #include "shim/route/agreement.h"
 #include "shim/route/choose.h"
+#include "shim/route/perform.h"
 #include "shim/route/verify.h"
-#include "shim/shm/stall.h"
 
 /* Where no size is common to all ranks, the mean of this rank's blocks. */
 static size_t reported_bytes(const Operands *operands) {
@@ -41,54 +41,33 @@ static bool read_between_groups(Operands *operands, const Call *call) {
     return operands_read(operands, &plain, call->root != MPI_ROOT, 2);
 }
 
-static uint32_t signature_of_call(const Call *call) {
-    return signature_of(call->collective,
-                        collective_in(call->collective, ROOTED) ? call->root : EVERYONE);
-}
-
-static bool seems_empty(const Communicator *state, const Call *call) {
-    bool is_root = state->rank == call->root;
-    bool counts_input = collective_has(call->collective, is_root ? FROM_ROOT : TO_ROOT);
-    return !collective_has(call->collective, VARIED) &&
-           (counts_input ? call->send.count : call->receive.count) == 0;
-}
-
-/* If only this rank's arguments are bad, the others go ahead without it, as in the library. */
-static void skip_in_shared_memory(Communicator *state, const Call *call) {
-    if (!state->channel || state->inter || state->local.obstacles ||
-        state->local.team->menu.choices[call->collective]->strategy != STRATEGY_SHM ||
-        collective_has(call->collective, LOCAL_SIZES) || seems_empty(state, call))
-        return;
-    channel_skip(state->channel, signature_of_call(call));
-    link_find_ways(state);
-}
-
-static void run(Operation *operation, const Call *call) {
-    Communicator *state = operation->state;
-    bool follows_skip = state->channel && state->channel->skipped_call;
-    if (follows_skip)
-        channel_notice_retry(state->channel, signature_of_call(call));
-    operation_start(operation, call->root);
-    WAIT_UNTIL(operation_advance(operation), operation_drives_library(operation),
-               operation_attend(operation, &waiter))
-    if (!follows_skip || operands_are_empty(&operation->operands))
-        return;
-    if (channel_retry_is_ambiguous(state->channel))
-        watchdog_fail_retry(call->collective);
-    state->channel->skipped_call = 0;
-    state->channel->may_be_retry = false;
-    link_find_ways(state);
-}
-
 /* Across nodes, the watchdog must know how each rank went about each call. */
 static bool record(Communicator *state, const Operands *operands, const Choice *choice) {
     if (!state->linked || state->inter || state->local.team->topology.nodes == 1 ||
         operands_are_empty(operands) || collective_has(operands->collective, LOCAL_SIZES))
         return false;
-    const Choice *first = state->local.team->menu.choices[operands->collective];
-    watchdog_record(state,
-                    hash_add(signature_of(operands->collective, operands->root), choice - first));
+    const Parameters *given = &choice->parameters;
+    uint64_t way = hash_add(signature_of(operands->collective, operands->root), choice->strategy);
+    watchdog_record(state, hash_add(way, given->degree + (given->radix[0] << 10)));
     return true;
+}
+
+static int carry_out(Operation *operation, const Call *call) {
+    Communicator *state = operation->state;
+    Operands *operands = &operation->operands;
+    operation->recorded = record(state, operands, operation->choice);
+    bool stands_by = state->inter && call->root == MPI_PROC_NULL;
+    if (stands_by ? !state->linked : operation->choice->strategy == STRATEGY_NATIVE)
+        return call_native(call);
+    Blocks result = operands->receive;
+    if (collective_in(call->collective, REDUCE_SCATTERS))
+        result.base = (char *)call->receive.address;
+    Expectation *expected = job.options.verify ? verify_begin(state, call, operands) : NULL;
+    perform(operation, call);
+    if (expected)
+        verify_end(expected, &result, operation->choice, operation->error);
+    return operation->error == MPI_SUCCESS ? MPI_SUCCESS
+                                           : raise_error(state, call->comm, operation->error);
 }
 
 static int route(Operation *operation, const Call *call, bool good, Outcome *outcome) {
@@ -98,25 +77,21 @@ static int route(Operation *operation, const Call *call, bool good, Outcome *out
         link_survey(state, call->comm);
     if (job.options.verify && !state->inter)
         agreement_check(state, call, good ? operands : NULL);
-    const Choice *choice = operation->choice = choose(state, call, good ? operands : NULL, outcome);
+    operation->choice = choose(state, call, good ? operands : NULL, outcome);
     if (!good) {
-        skip_in_shared_memory(state, call);
+        perform_skip(state, call);
         return call_native(call);
     }
     outcome->bytes = reported_bytes(operands);
-    operation->recorded = record(state, operands, choice);
-    bool stands_by = state->inter && call->root == MPI_PROC_NULL;
-    if (stands_by ? !state->linked : choice->strategy == STRATEGY_NATIVE)
-        return call_native(call);
-    Blocks result = operands->receive;
-    if (collective_in(call->collective, REDUCE_SCATTERS))
-        result.base = (char *)call->receive.address;
-    Expectation *expected = job.options.verify ? verify_begin(state, call, operands) : NULL;
-    run(operation, call);
-    if (expected)
-        verify_end(expected, &result, choice, operation->error);
-    return operation->error == MPI_SUCCESS ? MPI_SUCCESS
-                                           : raise_error(state, call->comm, operation->error);
+    if (!state->history || operation->choice->named || operands_are_empty(operands))
+        return carry_out(operation, call);
+    Trial trial;
+    trial.kind = NULL;
+    operation->choice = adapt(state, call, operands, operation->choice, outcome, &trial);
+    int result = carry_out(operation, call);
+    if (trial.kind)
+        adapt_after_trial(&trial);
+    return result;
 }
 
 OUT_OF_LINE int dispatch(Communicator *state, const Call *call) {

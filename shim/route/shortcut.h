@@ -117,6 +117,7 @@ static inline size_t read_plain_reduction(Brief *brief, const Call *call, int ra
         (!in_place && !are_apart(in, out)))
         return 0;
     brief->kernel = op_kernel(call->op, layout);
+    brief->is_inexact = layout->element >= ELEMENT_FLOAT;
     brief->from = before * layout->map.size;
     size_t bytes = brief->kernel ? input.count * layout->map.size : 0;
     if (bytes > BRIEF_MAX_BYTES)
@@ -149,30 +150,64 @@ static inline size_t reported_bytes(const Brief *brief, size_t bytes, int size) 
     return total / size;
 }
 
-/* Whether it has done the call, which has then succeeded. */
-static inline bool shortcut_take(Communicator *state, const Call *call) {
+/* Returns the bytes that the rules see, or 0 if the call cannot take the short way. */
+static inline size_t shortcut_read(Brief *brief, const Communicator *state, const Call *call) {
     Collective collective = call->collective;
     int rank = state->rank, size = state->size;
     if (UNLIKELY(!state->short_bytes[collective] || call->wide || call->root < 0 ||
                  call->root >= size))
-        return false;
-    Brief brief = {collective, .root = collective_in(collective, ROOTED) ? call->root : EVERYONE};
+        return 0;
+    *brief = (Brief){collective, .root = collective_in(collective, ROOTED) ? call->root : EVERYONE};
     size_t bytes = 1;
     if (collective_has(collective, REDUCES)) {
-        bytes = read_plain_reduction(&brief, call, rank, size);
-        brief.role = state->short_role;
+        bytes = read_plain_reduction(brief, call, rank, size);
+        brief->role = state->short_role;
     } else if (!collective_has(collective, NO_DATA)) {
-        bytes = read_plain_movement(&brief, call, rank, size);
+        bytes = read_plain_movement(brief, call, rank, size);
     }
-    if (UNLIKELY(!bytes || bytes > state->short_bytes[collective]))
+    return UNLIKELY(bytes > state->short_bytes[collective]) ? 0 : bytes;
+}
+
+/* As count_messages in adapt.c. */
+static inline int shortcut_balance(const Brief *brief, const Channel *channel) {
+    int balance = 0;
+    for (int step = 0; step < exchange_steps(channel, brief->root); step++) {
+        int peer = exchange_peer(channel, brief->root, step);
+        if (peer != channel->rank)
+            balance += (brief_sends(brief, channel) && brief_input(brief, peer).bytes) -
+                       (brief_receives(brief, channel) && brief_output(brief, peer).bytes);
+    }
+    return balance;
+}
+
+/* Whether it has done the call, which has then succeeded. */
+static inline bool shortcut_take(Communicator *state, const Call *call) {
+    Collective collective = call->collective;
+    Brief brief;
+    size_t bytes = shortcut_read(&brief, state, call);
+    if (UNLIKELY(!bytes))
+        return false;
+    int16_t uncounted = 0, *calls = &uncounted;
+    if (collective_in(collective, state->counted))
+        calls = &state->history->calls[collective][brief.is_inexact][size_class_of(bytes)];
+    if (UNLIKELY(*calls + 1 >= calls_before_race(0)))
         return false;
     uint64_t start = tally_begin();
     communicator_set_busy(state, true);
     bool is_done = shortcut_run(&brief, state);
+    *calls = (int16_t)(*calls + is_done);
+    if (collective_has(collective, LOCAL_SIZES) && is_done && state->history)
+        state->history->balance[collective] += shortcut_balance(&brief, state->channel);
     if (UNLIKELY(start) && is_done)
-        tally_collective(state, collective, 0,
-                         &(Outcome){STRATEGY_SHM, .bytes = reported_bytes(&brief, bytes, size)},
-                         start);
+        tally_collective(
+            state, collective, 0,
+            &(Outcome){STRATEGY_SHM, .bytes = reported_bytes(&brief, bytes, state->size)}, start);
     communicator_set_busy(state, false);
     return is_done;
+}
+
+/* The same for a call that nothing counts. */
+static inline bool shortcut_rehearse(Communicator *state, const Call *call) {
+    Brief brief;
+    return shortcut_read(&brief, state, call) && shortcut_run(&brief, state);
 }

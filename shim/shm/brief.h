@@ -26,6 +26,7 @@ typedef struct {
     /* Of a reduction: the whole input is `send`'s one block, and the result lies at `from` in it.
      */
     Kernel *kernel;
+    bool is_inexact;
     const Role *role;
     size_t from;
     int distance; /* to the next peer to read */

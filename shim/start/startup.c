@@ -4,7 +4,10 @@
 #include "shim/comm/states.h"
 #include "shim/engine/watchdog.h"
 #include "shim/job/job.h"
+#include "shim/report/findings.h"
+#include "shim/report/output.h"
 #include "shim/report/report.h"
+#include "shim/route/budget.h"
 #include "shim/start/platform.h"
 #include "shim/types/derived.h"
 
@@ -37,7 +40,8 @@ static Summary decide(const RankFacts *facts) {
     Settings settings;
     Problem problem;
     bool good = settings_read(&settings, environ, stderr, &problem) &&
-                report_check_path(&settings.options, &problem) &&
+                output_resolve("COLLSHIM_REPORT", settings.options.report_path, &problem) &&
+                output_resolve("COLLSHIM_LEARN", settings.options.learn_path, &problem) &&
                 survey_run(facts, job.ranks, &settings.hints, &job.topology,
                            settings.options.verbose ? stderr : NULL, &problem);
     if (!good)
@@ -107,10 +111,12 @@ void startup_run(void) {
     platform_start(startup_undo);
     PMPI_Comm_set_errhandler(job.comm, MPI_ERRORS_RETURN);
     layouts_start();
+    job.races = job.options.adapt != ADAPT_NEVER && !job.options.verify && !job.obstacles;
     job.running = true;
     states_start();
     warn_of_obstacles();
     report_start();
+    budget_start();
 }
 
 void startup_undo(void) {
@@ -119,7 +125,9 @@ void startup_undo(void) {
     job.running = false;
     states_stop();
     watchdog_stop();
+    findings_finish();
     report_finish();
+    histories_stop();
     teams_stop();
     layouts_stop();
     platform_stop();

@@ -1,6 +1,5 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-add_executable(test-statistics test_statistics.c
-               ${PROJECT_SOURCE_DIR}/tools/collshim/support/statistics.c)
+add_executable(test-statistics test_statistics.c)
 target_link_libraries(test-statistics PRIVATE base PkgConfig::CMOCKA m)
 add_test(NAME tool-statistics COMMAND test-statistics)
 set_tests_properties(tool-statistics PROPERTIES TIMEOUT 120)

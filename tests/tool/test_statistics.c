@@ -1,5 +1,5 @@
 /* The verdicts, on synthetic timings whose truth is known. */
-#include "tools/collshim/support/statistics.h"
+#include "base/statistics.h"
 
 #include <math.h>
 #include <setjmp.h>

@@ -177,18 +177,30 @@ TEST(boxes_with_holes) {
     check_placement(place_among_holes);
 }
 
-// COLLSHIM_REPRODUCIBLE rests on this.
-TEST(radix_two_groups_terms_alike_for_every_root_and_collective) {
-    const Strategy *strategy = strategy_find("radix-k");
+static void assert_grouping(const Strategy *strategy, const Task *task, const Verdict *expected) {
+    Verdict found;
+    if (!collective_in(task->collective, strategy_collectives(strategy) & REDUCTIONS) ||
+        strategy->inside || !strategy_folds_in_pairs(strategy, &task->parameters))
+        return;
+    plans_free(plans_checked(strategy, task, &found), task->topology->ranks);
+    assert_int_equal(found.grouping, expected->grouping);
+}
+
+// COLLSHIM_REPRODUCIBLE rests on this, and so do races among floating-point reductions.
+TEST(folding_in_pairs_groups_terms_alike_for_every_radix_root_and_collective) {
+    uint32_t seed = 1;
     for (int ranks = 2; ranks <= MOST_RANKS; ranks++) {
         Topology topology = topology_even(ranks, 1, NULL);
-        Verdict first, other;
-        plans_free(plans_checked(strategy, &(Task){&topology, ALLREDUCE, .root = 0}, &first),
-                   ranks);
-        for (int root = 0; root <= ranks; root++) {
-            Task task = {&topology, root < ranks ? REDUCE : REDUCE_SCATTER, .root = root % ranks};
-            plans_free(plans_checked(strategy, &task, &other), ranks);
-            assert_int_equal(other.grouping, first.grouping);
+        Verdict first;
+        Task task = {&topology, ALLREDUCE, .root = 0};
+        plans_free(plans_checked(strategy_find("radix-k"), &task, &first), ranks);
+        for (int turn = 0; turn < 5 * COLLECTIVE_COUNT; turn++) {
+            task = (Task){&topology,
+                          turn / 5,
+                          draw(&seed, ranks),
+                          {.radix = {2 << turn % 5, 2 << draw(&seed, 3)}}};
+            for (int strategy = 0; strategy < STRATEGY_COUNT; strategy++)
+                assert_grouping(&STRATEGIES[strategy], &task, &first);
         }
         topology_free(&topology);
     }

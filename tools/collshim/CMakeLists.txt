@@ -12,7 +12,7 @@ add_executable(collshim
   ab/results.c ab/text.c ab/variant.c
   plan/command.c plan/drawing.c plan/machine.c plan/node.c
   support/cli.c support/files.c support/format.c support/install.c support/job.c
-  support/preflight.c support/progress.c support/report.c support/statistics.c support/table.c
+  support/preflight.c support/progress.c support/report.c support/table.c
   tune/bench.c tune/cell.c tune/command.c tune/confirm.c tune/findings.c tune/pilot.c
   tune/search.c)
 target_include_directories(collshim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -29,6 +29,8 @@ static void paths_pin(Environment *environment, const Settings *settings) {
         environment_set_path(environment, "COLLSHIM_TOPOLOGY", settings->hints.topology_file);
     if (*settings->options.report_path)
         environment_set_path(environment, "COLLSHIM_REPORT", settings->options.report_path);
+    if (*settings->options.learn_path)
+        environment_set_path(environment, "COLLSHIM_LEARN", settings->options.learn_path);
 }
 
 static int job_run(char *const *command, const Settings *settings) {

@@ -1,7 +1,7 @@
 #include "tools/collshim/ab/breakdown.h"
 
 #include "base/memory.h"
-#include "tools/collshim/support/statistics.h"
+#include "base/statistics.h"
 
 #include <math.h>
 #include <stdlib.h>

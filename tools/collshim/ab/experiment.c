@@ -1,9 +1,9 @@
 #include "tools/collshim/ab/experiment.h"
 
 #include "base/memory.h"
+#include "base/statistics.h"
 #include "tools/collshim/support/cli.h"
 #include "tools/collshim/support/files.h"
-#include "tools/collshim/support/statistics.h"
 
 #include <math.h>
 #include <string.h>

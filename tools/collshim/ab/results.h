@@ -1,9 +1,9 @@
 /* What an experiment shows, worked out once for the three ways to present it. */
 #pragma once
 
+#include "base/statistics.h"
 #include "tools/collshim/ab/breakdown.h"
 #include "tools/collshim/ab/experiment.h"
-#include "tools/collshim/support/statistics.h"
 
 /* Medians over a variant's runs. What is not known is NAN. */
 typedef struct {

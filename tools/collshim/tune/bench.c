@@ -123,6 +123,8 @@ void probe_record(const Probe *probe) {
 /* Only this launch carries the profiler. */
 static void allocation_discover(Bench *bench) {
     char *report_path = scratch_path("report.json");
+    /* Rules are to beat what a run starts with. */
+    setenv("COLLSHIM_ADAPT", "0", 1);
     setenv("COLLSHIM_REPORT", report_path, 1);
     if (!bench_measure(bench, "starting", NULL, 0, PACE_BACK_TO_BACK, 1))
         bench_fail(bench, "its first launch took the whole of --time");

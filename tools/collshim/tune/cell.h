@@ -1,10 +1,10 @@
 /* A cell is what one rule could cover: a collective, a communicator size and a range of sizes. */
 #pragma once
 
+#include "base/statistics.h"
 #include "policies/registry.h"
 #include "policies/rules.h"
 #include "tools/collshim/support/report.h"
-#include "tools/collshim/support/statistics.h"
 
 enum { TRIAL_MAX_SAMPLES = 5 };
 

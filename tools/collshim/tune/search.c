@@ -1,8 +1,10 @@
-/* Each launch takes every cell one step on: first each strategy as it comes, then other parameters
- * for the best, then the leaders again until their medians can be trusted. */
+/* Each launch takes every cell one step on: first the candidates that `auto` races, then each
+ * strategy as it comes, then other parameters for the best, then the leaders again until their
+ * medians can be trusted. */
 #include "tools/collshim/tune/stages.h"
 
 #include "base/memory.h"
+#include "policies/candidates.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -50,6 +52,19 @@ static bool is_candidate(const Bench *bench, const Cell *cell, int strategy) {
     bool one_node = rule.when[QUANTITY_NODES].high == 1;
     return collective_in(cell->collective, strategy_collectives(&STRATEGIES[strategy])) &&
            (one_node ? !STRATEGIES[strategy].inside : strategy != STRATEGY_SHM);
+}
+
+static Trial *next_raced(const Bench *bench, Cell *cell) {
+    Rule rule = bench_rule(bench, cell, cell->trials, cell->bytes);
+    Topology topology = topology_even(cell->comm_size, (int)rule.when[QUANTITY_NODES].high, NULL);
+    Candidates raced =
+        candidates_find(&topology, cell->collective, cell_point_bytes(cell, POINT_MIDDLE),
+                        &(Choice){.strategy = STRATEGY_AUTO}, 0);
+    topology_free(&topology);
+    for (const Choice *choice = raced.list; choice < raced.list + raced.count; choice++)
+        if (!trial_find(cell, choice->strategy, &choice->parameters))
+            return cell_add_trial(cell, choice->strategy, choice->parameters);
+    return NULL;
 }
 
 /* A bad strategy can take many times a costly cell's cost, so there the cell below tries it first.
@@ -109,8 +124,8 @@ static Trial *next_variation(Cell *cell) {
 static Trial *next_repeat(const Cell *cell) {
     Trial *next = NULL;
     for (Trial *trial = cell->trials; trial < cell->trials + cell->trial_count; trial++) {
-        bool leads = trial_place(cell, trial) < LEADERS &&
-                     trial_seconds(trial) < PROMISING * best_seconds(cell);
+        bool leads = trial_place(cell, trial) < LEADERS && trial->samples &&
+                     !race_is_hopeless(trial_seconds(trial), trial->samples, best_seconds(cell));
         if ((leads || trial->strategy == STRATEGY_AUTO) &&
             trial->samples < (next ? next->samples : TRIAL_MAX_SAMPLES))
             next = trial;
@@ -124,7 +139,9 @@ static Trial *next_trial(const Bench *bench, const Cells *cells, Cell *cell) {
     Trial *trial = NULL;
     if (bench_has_time(bench, 0, EXPLORE_SHARE)) {
         bool waits = false;
-        trial = next_strategy(bench, cells, cell, &waits);
+        trial = next_raced(bench, cell);
+        if (!trial)
+            trial = next_strategy(bench, cells, cell, &waits);
         if (!trial && !waits)
             trial = next_variation(cell);
     }

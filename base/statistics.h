@@ -12,15 +12,15 @@ typedef enum {
     VERDICT_SLOWER,
     VERDICT_BASELINE,
     VERDICT_FAILED
-} Outcome;
+} Judgement;
 
 /* A speed-up and its confidence interval. What there are too few pairs for is NAN. */
 typedef struct {
     double speedup, low, high;
-    Outcome verdict;
+    Judgement verdict;
 } Comparison;
 
-const char *verdict_name(Outcome verdict);
+const char *verdict_name(Judgement verdict);
 
 /* `ratios` are positive: the baseline's time over the rival's, one for each pair of runs.
  * `rivals` is how many such comparisons share the chance of a false alarm. */

@@ -1,4 +1,4 @@
-#include "tools/collshim/support/statistics.h"
+#include "base/statistics.h"
 
 #include "base/memory.h"
 
@@ -10,7 +10,7 @@
  */
 static const double FALSE_ALARM_RISK = 0.03;
 
-const char *verdict_name(Outcome verdict) {
+const char *verdict_name(Judgement verdict) {
     static const char *const names[] = {"no difference", "faster", "slower", "baseline", "failed"};
     return names[verdict];
 }
