@@ -48,7 +48,8 @@ typedef struct Kind {
     Race challenge;    /* to the winner, between races */
     int challenges;    /* since the last race */
     double seconds;    /* that a call takes, once known */
-    uint64_t bytes;    /* that all ranks received in that call, plus 1 */
+    double bytes;      /* of that call, as a Trial counts them */
+    int smaller_calls; /* in a row, that were met in and not timed */
     bool is_warm;      /* the built-in choice has had its pages */
     unsigned meetings; /* that were tried */
     int misses;        /* of them, since the last that came about */

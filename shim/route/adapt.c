@@ -169,6 +169,26 @@ static bool meet(const Communicator *state, const Operands *operands, Kind *kind
     return have_met;
 }
 
+/* Where one kind has all sizes, only calls of about one size can be compared. That is the largest,
+ * unless it stops coming. */
+static bool suits_race(Trial *trial) {
+    enum { MOST_SMALLER_CALLS = 3 };
+    Kind *kind = trial->kind;
+    bool is_first = kind->bytes == 0;
+    bool is_sized = !collective_has(trial->operands->collective, LOCAL_SIZES);
+    bool is_smaller = 2 * trial->bytes < kind->bytes;
+    if (!is_sized && is_smaller && ++kind->smaller_calls <= MOST_SMALLER_CALLS)
+        return false;
+    kind->smaller_calls = 0;
+    if (!is_first && (is_sized || (!is_smaller && trial->bytes <= 2 * kind->bytes)))
+        return true;
+    kind->bytes = trial->bytes;
+    kind->seconds = 0;
+    start_race(kind, GREATER(kind->winner, CANDIDATE_BUILT_IN));
+    trial->race = &kind->finding.race;
+    return true;
+}
+
 /* Returns the candidate for the call itself, or -1 for the usual one. */
 OUT_OF_LINE static int take_turn(Communicator *state, const Call *call, const Operands *operands,
                                  Kind *kind, Trial *trial) {
@@ -178,7 +198,7 @@ OUT_OF_LINE static int take_turn(Communicator *state, const Call *call, const Op
         return -1;
     }
     *trial = (Trial){state, call, operands, kind, .race = race};
-    if (!meet(state, operands, kind) || !trial_open(trial)) {
+    if (!meet(state, operands, kind) || !trial_open(trial) || !suits_race(trial)) {
         come_back_after(state->history, kind, (INT64_C(4) << LESSER(kind->misses, 16)) + 1);
         kind->misses++;
         trial->kind = NULL;
@@ -186,8 +206,8 @@ OUT_OF_LINE static int take_turn(Communicator *state, const Call *call, const Op
     }
     kind->misses = 0;
     if (!trial_rehearse(trial))
-        return race_next(race);
-    conclude(state, kind, race);
+        return race_next(trial->race);
+    conclude(state, kind, trial->race);
     trial->kind = NULL;
     return -1;
 }

@@ -9,8 +9,9 @@
 enum { MOST_SAVED_BYTES = 8 << 20, MOST_REPEATS = 16, NETWORK_REPEATS = 4 };
 
 static const double SHORT_CALL_SECONDS = 1e-3, REHEARSAL_SECONDS = 4e-3;
-/* Less than this is too short for the clock, and for how closely the ranks start together. */
-static const double BATCH_SECONDS = 10e-6, NETWORK_BATCH_SECONDS = 400e-6;
+/* Less than this is too short for the clock, and for how closely the ranks start together; or,
+ * where they take turns on processors or a network lies between them, less than the second. */
+static const double BATCH_SECONDS = 10e-6, NOISY_BATCH_SECONDS = 400e-6;
 
 /* All that the call may write to. */
 static const Blocks *written_by(const Operands *operands) {
@@ -30,25 +31,34 @@ static uint64_t sum_messages(const Communicator *state, const Operands *operands
     return sum;
 }
 
+/* Open MPI cuts these by elements, and hangs or crashes where the ranks' types differ in size. */
+static uint64_t element_that_must_match(const Operands *operands) {
+    if (!collective_in(operands->collective, ONLY(BCAST) | ALLGATHERS))
+        return 0;
+    return (operands->receive.number ? &operands->receive : &operands->send)->map->size;
+}
+
 /* A rank with nothing to move may skip a call that has no common size, and so meet the others in a
  * later one. Then some message is on its way, or this call's do not match. */
 bool trial_open(Trial *trial) {
-    enum { TOO_LONG, BYTES, MISMATCH, IN_FLIGHT, SUMS };
+    enum { TOO_LONG, BYTES, MISMATCH, IN_FLIGHT, SIZES, SQUARES, SUMS };
     const Operands *operands = trial->operands;
     size_t written = blocks_total_bytes(written_by(operands));
-    uint64_t sums[SUMS] = {written > MOST_SAVED_BYTES, written};
+    uint64_t sums[SUMS] = {written > MOST_SAVED_BYTES, operands->bytes};
     if (collective_has(operands->collective, LOCAL_SIZES)) {
+        sums[BYTES] = written;
         sums[MISMATCH] = sum_messages(trial->state, operands);
         sums[IN_FLIGHT] = trial->state->history->balance[operands->collective];
     }
+    sums[SIZES] = element_that_must_match(operands);
+    sums[SQUARES] = sums[SIZES] * sums[SIZES];
     trial->opened = PMPI_Wtime();
     library.Allreduce(MPI_IN_PLACE, sums, SUMS, MPI_UINT64_T, MPI_SUM, trial->call->comm);
     trial->can_rehearse = !sums[TOO_LONG];
-    if (!trial->kind->bytes)
-        trial->kind->bytes = sums[BYTES] + 1;
-    trial->scale = (double)trial->kind->bytes / (double)(sums[BYTES] + 1);
+    trial->bytes = (double)sums[BYTES] + 1;
     trial->started = PMPI_Wtime();
-    return !sums[MISMATCH] && !sums[IN_FLIGHT];
+    return !sums[MISMATCH] && !sums[IN_FLIGHT] &&
+           sums[SQUARES] * trial->state->size == sums[SIZES] * sums[SIZES];
 }
 
 /* Returns the slowest rank's time. */
@@ -56,8 +66,11 @@ static double record(Trial *trial, double seconds) {
     library.Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, trial->call->comm);
     Race *race = trial->race;
     /* A short call's time does not follow its size, and its candidates share a call anyway. */
-    race_record(race, seconds < SHORT_CALL_SECONDS ? seconds : seconds * trial->scale);
-    if (race->samples[race->holder])
+    int rounds = race->rounds;
+    bool is_short = trial->kind->seconds > 0 && trial->kind->seconds < SHORT_CALL_SECONDS;
+    race_record(race, is_short ? seconds : seconds * trial->kind->bytes / trial->bytes);
+    /* Within a round, all candidates are timed the same way. */
+    if (trial->kind->seconds == 0 || race->rounds > rounds)
         trial->kind->seconds = race_seconds(race, race->holder);
     return seconds;
 }
@@ -66,7 +79,8 @@ void trial_close(Trial *trial) {
     double now = PMPI_Wtime(), seconds = now - trial->started;
     bool is_holder = race_next(trial->race) == trial->race->holder;
     double slowest = record(trial, seconds);
-    double excess = is_holder ? 0 : slowest - trial->kind->seconds / trial->scale;
+    double excess =
+        is_holder ? 0 : slowest - trial->kind->seconds * trial->bytes / trial->kind->bytes;
     budget_spend(trial->started - trial->opened + excess);
 }
 
@@ -96,8 +110,9 @@ static void run(const Trial *trial, int candidate) {
 static int repeats_of(const Trial *trial) {
     double seconds = trial->kind->seconds;
     if (trial->kind->finding.key.nodes > 1)
-        return (int)LESSER(NETWORK_BATCH_SECONDS / seconds + 1, NETWORK_REPEATS);
-    return (int)LESSER(BATCH_SECONDS / seconds + 1, MOST_REPEATS);
+        return (int)LESSER(NOISY_BATCH_SECONDS / seconds + 1, NETWORK_REPEATS);
+    double batch = job.oversubscribed ? NOISY_BATCH_SECONDS : BATCH_SECONDS;
+    return (int)LESSER(batch / seconds + 1, MOST_REPEATS);
 }
 
 /* Returns about how long it took. */

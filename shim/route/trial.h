@@ -17,11 +17,12 @@ typedef struct {
     Race *race;
     /* The rest starts zeroed. */
     bool can_rehearse;
-    double scale; /* from this call's time to that of its kind */
+    double bytes; /* the call's size, summed over the ranks, plus 1 */
     double opened, started;
 } Trial;
 
-/* These are collective. False if the ranks turn out to disagree on their messages. */
+/* These are collective. False if the ranks turn out to disagree on their messages, or to have types
+ * that the library could not be trusted with. */
 bool trial_open(Trial *trial);
 
 /* If this returns false, make the call by race_next, and then close the trial. */

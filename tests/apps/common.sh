@@ -12,9 +12,10 @@ expect_near() {
     jq -en "$2 - ($3) | fabs <= $4" >/dev/null || fail "$1 is '$2', not $3"
 }
 
-# Of the calls that could be rerouted: constructors and communicators of one rank are left out.
+# Of the calls that could be rerouted, and that the library has not won in a race: constructors and communicators of one rank are left out.
 expect_mostly_rerouted() {
     local counted='.comm_size > 1 and (.collective | test("^(comm|cart|intercomm)_") | not)'
+    counted+=' and (.reason | test("measured") | not)'
     expect_report "calls($counted and .strategy != \"native\") > 0.9 * calls($counted)"
     jq -r "[.rows[] | select($counted)] | \"rerouted \(map(select(.strategy != \"native\").calls)
         | add) of \(map(.calls) | add) calls\"" "$report"

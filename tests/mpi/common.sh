@@ -20,6 +20,9 @@ never_native="shm; node-ring segment=8K; hypercube; radix-k; pairwise; flat"
 # describe the same data with different types.
 export OMPI_MCA_coll=^tuned,han
 
+# Most scripts check which strategy ran, and a race could pick any.
+export COLLSHIM_ADAPT=0
+
 # ranks OPEN_MPI MPICH: MPICH never yields, so it crawls with more ranks than cores.
 ranks() {
     if [[ $TEST_MPI == openmpi ]]; then echo "$1"; else echo "$2"; fi
@@ -68,8 +71,8 @@ on_placement() {
     local map
     map=$(uneven "$2")
     case $1 in
-    auto) ;;
-    auto-nodes) export COLLSHIM_NODE_MAP=$map ;;
+    auto) unset COLLSHIM_ADAPT ;;
+    auto-nodes) export COLLSHIM_NODE_MAP=$map COLLSHIM_ADAPT=all ;;
     shm) export COLLSHIM_STRATEGY="shm; radix-k" COLLSHIM_SINGLE_COPY=1 ;;
     nodes) export COLLSHIM_NODE_MAP=$map COLLSHIM_STRATEGY=$never_native ;;
     torus)

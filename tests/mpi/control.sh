@@ -6,6 +6,8 @@
 count=$(ranks 6 2)
 [[ $1 != torus ]] || needs_many_ranks
 on_placement "$1" "$count"
+# The library must not win a race: it lets a rank run ahead without bound, and cannot use a dying type.
+export COLLSHIM_ADAPT=0
 # A long message then moves only while its sender is inside the library.
 export OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_smsc=^cma
 

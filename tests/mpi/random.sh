@@ -12,6 +12,7 @@ count=$(ranks $((4 + 2 * ($1 % 3) + $1 % 2)) 2)
 strategies=(shm flat "tree degree=1" "tree degree=3" node-tree node-tree-ring dimension-ordered
     topo-tree ring node-ring hypercube node-hypercube rectangle "radix-k radix=2x3" halving
     node-halving bruck node-bruck pairwise node-pairwise double-tree node-radix-k "node-radix-k radix=3"
+    "node-merge radix=4" doubling
     "node-radix-k radix=8" "bruck degree=2" "node-bruck degree=3" "dimension-ordered radix=2")
 conditions=("bytes<=8" "bytes<=200" "bytes>200" "bytes>4K" "bytes>32K" "bytes<=4K")
 segments=("" "segment=1K" "segment=3000" "segment=32K")

@@ -14,6 +14,7 @@ double-tree) served=$trees ;;
 ring | node-ring) served="$trees $allgathers $reduce_scatters" ;;
 hypercube | node-hypercube | rectangle) served="$trees $allgathers" ;;
 radix-k | node-radix-k) served="$trees $allgathers $reduce_scatters" parameters="radix=3x2" ;;
+merge | node-doubling) served=allreduce parameters="radix=4x3" ;;
 halving | node-halving) served="bcast allreduce" ;;
 bruck) served="$allgathers barrier alltoall" parameters="degree=2" ;;
 node-bruck) served="$allgathers barrier" parameters="degree=3" ;;

@@ -2,7 +2,8 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 add_library(unit-support STATIC main.c support.c)
 target_link_libraries(unit-support PUBLIC policies PkgConfig::CMOCKA PkgConfig::HWLOC)
 
-foreach(name checker hierarchy hints lanes plan_cache probe rules settings shapes strategies survey torus)
+foreach(name checker hierarchy hints lanes plan_cache probe race rules settings shapes
+             strategies survey torus)
   add_executable(unit-${name} ${name}.c)
   target_link_libraries(unit-${name} PRIVATE unit-support)
   add_test(NAME unit.${name} COMMAND unit-${name})

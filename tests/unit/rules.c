@@ -126,6 +126,6 @@ TEST(a_named_strategy_that_cannot_serve_gives_way) {
         choose("ring; node-hypercube; hypercube", REDUCE, 1, ONLY(OBSTACLE_NON_COMMUTATIVE)),
         "hypercube for ring");
     assert_string_equal(choose("ring", BCAST, 1, ONLY(OBSTACLE_DEVICES)), "native for ring");
-    assert_string_equal(choose("radix-k radix=4", REDUCE, 1, ONLY(OBSTACLE_REPRODUCIBLE)),
+    assert_string_equal(choose("radix-k radix=3", REDUCE, 1, ONLY(OBSTACLE_REPRODUCIBLE)),
                         "shm for radix-k");
 }
