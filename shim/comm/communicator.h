@@ -33,9 +33,9 @@ typedef struct Communicator {
     bool reduces_natively; /* as it did before it was linked, so that the bits stay the same */
     bool has_attributes;   /* of the program's */
     int rank, size;
-    unsigned meetings; /* calls in which all ranks met, while it lacked shared memory */
-    unsigned detours;  /* see detour.h */
-    TagRange tags;     /* this rank's own */
+    unsigned meetings;      /* calls in which all ranks met, while it lacked shared memory */
+    unsigned guarded_calls; /* see detour.h */
+    TagRange tags;          /* this rank's own */
     Side local, remote;
     Channel *channel; /* to the members on this node, or NULL */
     struct Communicator *next;

@@ -10,7 +10,7 @@ enum { GIBIBYTE = 1 << 30, CLOSED = -2 };
 
 Wire wire_open(const Communicator *state, const Side *side, uint64_t shape, int slots, int requests,
                void *memory) {
-    Wire wire = {side,  state->tags.base, (int)((shape + state->detours) % PLAN_TAGS),
+    Wire wire = {side,  state->tags.base, (int)((shape + state->guarded_calls) % PLAN_TAGS),
                  slots, requests,         .requests = memory};
     wire.sources = (int *)(wire.requests + requests);
     for (int i = 0; i < requests; i++) {

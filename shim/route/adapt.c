@@ -252,6 +252,7 @@ const Choice *adapt(Communicator *state, const Call *call, const Operands *opera
         choice = &native;
     outcome->strategy = choice->strategy;
     outcome->lost_race = choice != built_in && choice->strategy == STRATEGY_NATIVE;
+    state->guarded_calls += collective_in(collective, LENIENT & history->changed);
     if (choice->strategy == STRATEGY_NATIVE)
         detour_begin(state, call, sort.size_class);
     return choice;

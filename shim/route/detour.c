@@ -47,13 +47,9 @@ void detour_begin(Communicator *state, const Call *call, int size_class) {
     Collective collective = call->collective;
     if (!collective_in(collective, LENIENT))
         return;
-    bool is_above_own = size_class > first_own_class(history, collective);
-    if (!is_above_own && !collective_in(collective, history->changed))
-        return;
-    state->detours++;
-    if (is_above_own) {
+    if (size_class > first_own_class(history, collective)) {
         give_notice(state, call);
-    } else if (state->channel) {
+    } else if (state->channel && collective_in(collective, history->changed)) {
         channel_begin(state->channel, signature_of(collective, call->root), 0, true);
         channel_finish(state->channel, false);
     }

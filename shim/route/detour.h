@@ -5,7 +5,7 @@
  *   - Below the first size class that the shim has won, all that is unraced follows a larger class
  *     that the library has won.
  *   - Above it, a receiver enters the library only after a notice from the senders.
- *   - Calls that went to the library are counted into what the shim's next messages must match.
+ *   - Every call is counted into what the shim's messages must match, whichever way it goes.
  *
  * Ranks that disagree then wait for each other in the shim, which ends the job with a message. */
 #pragma once

@@ -81,7 +81,8 @@ void trial_close(Trial *trial) {
     double slowest = record(trial, seconds);
     double excess =
         is_holder ? 0 : slowest - trial->kind->seconds * trial->bytes / trial->kind->bytes;
-    budget_spend(trial->started - trial->opened + excess);
+    /* The meeting, the opening and the record are an exchange among all ranks each. */
+    budget_spend(3 * (trial->started - trial->opened) + excess);
 }
 
 static void copy_written(const Operands *operands, char *saved, bool restores) {
@@ -168,6 +169,6 @@ bool trial_rehearse(Trial *trial) {
         seconds += rehearse_next(trial, saved);
     while (is_short && !race_is_over(race) && seconds < REHEARSAL_SECONDS);
     free_large(saved);
-    budget_spend(PMPI_Wtime() - trial->opened);
+    budget_spend(PMPI_Wtime() + trial->started - 2 * trial->opened);
     return true;
 }

@@ -52,6 +52,7 @@ check_bits() {
 check_bent_rules() {
     export TEST_LIBRARY_PERCENT=40
     unset TEST_COLLECTIVES
+    [[ $1 == node ]] || COLLSHIM_NODE_MAP=cyclic:2
     if [[ $TEST_MPI == openmpi ]]; then
         TEST_AGE_SECONDS=30 topics 3 skipped_empty_calls eager_calls
         TEST_THREADS=1 topics 3 mixture
@@ -74,10 +75,10 @@ check_learning() {
     expect_report '.races == []'
     COLLSHIM_REPORT=1 topics "$count" faster_one_wins 2>"$scratch/table"
     expect_text 'the library is the fastest' "$scratch/table"
-    COLLSHIM_LEARN=$scratch/none/job.rules expect_failure 'COLLSHIM_LEARN: cannot write' topics 2 sweep
+    COLLSHIM_LEARN=$scratch/none/job.rules expect_failure 'COLLSHIM_LEARN: cannot write' topics "$count" sweep
 }
 
 (check_winners)
 (check_bits "$1")
-(check_bent_rules)
+(check_bent_rules "$1")
 (check_learning)
