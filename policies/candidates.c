@@ -78,7 +78,8 @@ Candidates candidates_find(const Topology *topology, Collective collective, uint
                            const Choice *built_in, unsigned obstacles) {
     Candidates candidates = {.native = -1};
     add(&candidates, built_in, collective);
-    uint64_t whole = bytes * (collective_in(collective, TREE_COLLECTIVES) ? 1 : topology->ranks);
+    uint64_t whole =
+        bytes * (collective_in(collective, TREE_COLLECTIVES | SCANS) ? 1 : topology->ranks);
     int count;
     Choice *choices = menu_list_candidates(topology, collective, &count);
     for (const Choice *choice = choices; choice < choices + count; choice++)

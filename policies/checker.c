@@ -65,7 +65,7 @@ static Value initial_value(const Run *run, int rank, int block) {
     Collective collective = run->task->collective;
     int owner = block < run->ranks ? order_rank(run->runners[rank].lane->order, block) : -1;
     bool root = rank == run->task->root;
-    if (collective_in(collective, REDUCTIONS))
+    if (collective_has(collective, REDUCES))
         return piece(rank, collective_in(collective, REDUCE_SCATTERS) ? owner : block);
     if (collective == BCAST)
         return root ? piece(rank, block) : (Value){0};
@@ -73,8 +73,15 @@ static Value initial_value(const Run *run, int rank, int block) {
         return owner == rank ? piece(rank, 0) : (Value){0};
     if (collective_in(collective, GATHERS))
         return block == 0 ? piece(rank, run->task->root) : (Value){0};
-    return owner >= 0 && (root || collective_in(collective, ALLTOALLS)) ? piece(rank, owner)
-                                                                        : (Value){0};
+    return owner >= 0 && (root || !collective_in(collective, ROOTED)) ? piece(rank, owner)
+                                                                      : (Value){0};
+}
+
+static uint64_t prefix_content(int ranks, int block) {
+    uint64_t content = 0;
+    for (int rank = 0; rank < ranks; rank++)
+        content += piece(rank, block).content;
+    return content;
 }
 
 /* The content that a block must end with, or 0 if it does not matter. */
@@ -86,6 +93,8 @@ static uint64_t final_content(const Run *run, int rank, int block, const uint64_
         return piece(root, block).content;
     if (collective == ALLREDUCE || collective == REDUCE)
         return collective == ALLREDUCE || rank == root ? sums[block] : 0;
+    if (collective_in(collective, SCANS))
+        return prefix_content(rank + (collective == SCAN), block);
     if (block >= run->ranks)
         return 0;
     if (collective_in(collective, REDUCE_SCATTERS))
@@ -95,7 +104,7 @@ static uint64_t final_content(const Run *run, int rank, int block, const uint64_
     if (collective_in(collective, SCATTERS))
         return block == 0 && rank != root ? piece(root, rank).content : 0;
     int source = order_rank(lane->result_order, block);
-    bool receives = rank == root || collective_in(collective, ALLTOALLS);
+    bool receives = rank == root || !collective_in(collective, ROOTED);
     return receives && !(run->plans->direct && source == rank) ? piece(source, rank).content : 0;
 }
 
@@ -178,7 +187,7 @@ static Value *folded_into(const Run *run, const Runner *runner, int number) {
 static bool finish_round(Run *run, int rank) {
     Runner *runner = &run->runners[rank];
     Collective collective = run->task->collective;
-    bool once = !collective_in(collective, REDUCTIONS | ONLY(ALLTOALL));
+    bool once = !collective_in(collective, REDUCTIONS | SCANS | ONLY(ALLTOALL));
     runner->clock = runner->next_clock;
     for (int s = runner->start; s < runner->end; s++) {
         const Step *step = &runner->lane->steps[s];
@@ -215,6 +224,8 @@ static bool check_results(const Run *run, Verdict *verdict) {
             const Value *value = &runner->output[block];
             if (wanted && value->content != wanted)
                 good = problem_set(run->problem, "rank %d ends with block %d wrong", rank, block);
+            if (wanted && collective_in(run->task->collective, SCANS))
+                verdict->in_rank_order = verdict->in_rank_order && value->low == 0;
             if (!wanted || !reduces)
                 continue;
             if (good && groupings[block] && groupings[block] != value->grouping)

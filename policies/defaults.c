@@ -5,6 +5,7 @@ const char DEFAULT_RULES[] =
     /* Without shared memory, a reduction must still give the same bits. */
     "allreduce  nodes=1 bytes<=8K            cache-tree lanes=1\n"
     "reduce,allreduce,reduce_scatter,reduce_scatter_block  nodes=1  cache-tree\n"
+    "scan,exscan  nodes=1                    ring\n"
 
     /* A torus: few forwarding nodes on shortest paths while latency rules, then every link at
      * once. The border does not move with the size of the torus, as both costs grow with it. */
@@ -41,7 +42,8 @@ const char DEFAULT_RULES[] =
     "allgather,allgatherv  nodes>=2 nodes<=16  node-ring\n"
     "reduce_scatter,reduce_scatter_block  nodes>=2 nodes<=16 total>=256K  node-radix-k radix=16\n"
     "allgather,allgatherv,reduce_scatter,reduce_scatter_block  nodes>=2  node-radix-k radix=8\n"
-    "alltoall   nodes>=2 bytes<=256 total<=64K  node-pairwise\n"
+    "alltoall   nodes>=2 bytes<=4K           bundled\n"
+    "alltoallv,alltoallw  nodes>=2           bundled\n"
     /* Forwarding pays only for many short blocks. */
     "gather     nodes>=2 ranks<=32           flat\n"
     "gather     nodes>=2 bytes>=16K          flat\n"
@@ -49,6 +51,8 @@ const char DEFAULT_RULES[] =
     /* What is left of the reductions has a non-commutative operation or must be reproducible. */
     "allreduce  nodes>=2 bytes<=8K           merge radix=4\n"
     "reduce,allreduce,reduce_scatter,reduce_scatter_block  radix-k\n"
+    "scan,exscan                             native\n"
+    "scan,exscan                             ring\n"
     "*                                       native\n";
 
 const char SHM_RULES[] =
@@ -63,6 +67,8 @@ const char SHM_RULES[] =
     "reduce,allreduce      bytes<=16K            shm algorithm=tree\n"
     "reduce,allreduce,reduce_scatter,reduce_scatter_block  shm algorithm=sliced\n"
     "allgather,allgatherv                        shm algorithm=flat\n"
+    "scan,exscan           ranks<=16 total<=8K   shm algorithm=flat\n"
+    "scan,exscan                                 shm algorithm=chain\n"
     "*                                           shm algorithm=pairs\n";
 
 const char CROWDED_RULES[] =
@@ -84,6 +90,8 @@ const char CANDIDATE_RULES[] =
     "reduce_scatter,reduce_scatter_block  nodes=1 total>2K  shm algorithm=sliced\n"
     "allgather,allgatherv  nodes=1 bytes>32K  shm algorithm=flat\n"
     "allgather,allgatherv  nodes=1 bytes>32K  shm algorithm=pairs\n"
+    "scan,exscan  nodes=1 ranks>2 bytes<=8K  shm algorithm=flat\n"
+    "scan,exscan  nodes=1 ranks>2 bytes<=8K  shm algorithm=chain\n"
     "*  nodes=1 bytes>8K bytes<=256K  shm chunk=32K\n"
     "*  nodes=1 bytes>128K            shm chunk=8K\n"
 
@@ -120,11 +128,16 @@ const char CANDIDATE_RULES[] =
     "allgather,allgatherv  nodes>=2 nodes<=16 total>64K  node-ring segment=64K\n"
     "allgather,allgatherv  nodes>=2 total>1M   node-ring segment=1M\n"
 
-    "alltoall,alltoallv  nodes>=2     pairwise\n"
-    "alltoall,alltoallv  nodes>=2 ranks>4  pairwise degree=2\n"
+    "alltoall,alltoallv,alltoallw  nodes>=2  pairwise\n"
+    "alltoall,alltoallv,alltoallw  nodes>=2 ranks>4  pairwise degree=2\n"
+    "alltoall,gather,scatter  nodes>=2 bytes<=8K  bundled\n"
     "alltoall  nodes>=2 bytes<=16K    node-pairwise segment=8M\n"
     "alltoall  nodes>=2 bytes<=1K     bruck\n"
     "gather,gatherv,scatter,scatterv  nodes>=2  flat\n"
+    "neighbor_allgather,neighbor_allgatherv,neighbor_alltoall,neighbor_alltoallv,neighbor_alltoallw"
+    "  nodes>=2  pairwise\n"
+    "scan,exscan  nodes>=2            hypercube segment=8M\n"
+    "scan,exscan  nodes>=2            ring segment=60K\n"
 
     /* For operations that must fold in rank order. */
     "allreduce  nodes>=2 bytes<=64K   doubling segment=64K\n"

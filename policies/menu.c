@@ -12,6 +12,7 @@ const char *obstacle_text(Obstacle obstacle) {
         [OBSTACLE_FAULT_TOLERANCE] = "cannot report failed ranks, as a fault-tolerant job needs",
         [OBSTACLE_OUTSIDERS] = "cannot reach members outside MPI_COMM_WORLD",
         [OBSTACLE_NOT_SET_UP] = "is not set up before the communicator's ranks first meet",
+        [OBSTACLE_NO_HOOK] = "cannot advance a call in the background under this MPI library",
         [OBSTACLE_ARGUMENTS] = "leaves these arguments to the MPI library",
         [OBSTACLE_NO_TAGS] = "ran out of message tags: too many live communicators",
         [OBSTACLE_SEVERAL_NODES] = "cannot span several nodes",
@@ -30,16 +31,21 @@ static bool folds_reproducibly(const Rule *rule) {
     return strategy_is_ordered(strategy) && strategy_folds_in_pairs(strategy, &rule->parameters);
 }
 
-static unsigned obstacles_to(const Rule *rule, bool named) {
+static unsigned obstacles_to(const Rule *rule, Collective collective, bool named) {
     if (rule->strategy == STRATEGY_NATIVE)
         return ONLY(OBSTACLE_REPRODUCIBLE);
     unsigned always = ONLY(OBSTACLE_DEVICES) | ONLY(OBSTACLE_FAULT_TOLERANCE) |
                       ONLY(OBSTACLE_OUTSIDERS) | ONLY(OBSTACLE_NOT_SET_UP) |
-                      ONLY(OBSTACLE_ARGUMENTS) | ONLY(OBSTACLE_NO_TAGS) |
+                      ONLY(OBSTACLE_NO_HOOK) | ONLY(OBSTACLE_ARGUMENTS) | ONLY(OBSTACLE_NO_TAGS) |
                       (named ? 0 : ONLY(OBSTACLE_LIBRARY_FASTER));
     if (rule->strategy == STRATEGY_SHM)
         return always | ONLY(OBSTACLE_SEVERAL_NODES) | ONLY(OBSTACLE_NO_SHARED_MEMORY) |
                ONLY(OBSTACLE_LARGE_ELEMENT);
+    /* All scans keep rank order. A chain folds from the left, as `shm` does. */
+    if (collective_has(collective, PREFIX))
+        return always |
+               (&STRATEGIES[rule->strategy] == strategy_find("ring") ? 0
+                                                                     : ONLY(OBSTACLE_REPRODUCIBLE));
     return always |
            (strategy_is_ordered(&STRATEGIES[rule->strategy]) ? 0 : ONLY(OBSTACLE_NON_COMMUTATIVE)) |
            (folds_reproducibly(rule) ? 0 : ONLY(OBSTACLE_REPRODUCIBLE));
@@ -54,9 +60,10 @@ static Interval both(Interval a, Interval b) {
 }
 
 typedef struct {
-    const Rules *defaults;
+    const Rules *named, *defaults;
     const Topology *topology;
     Collective collective;
+    Form form;
     Choice *choices;
     int count;
 } Builder;
@@ -90,8 +97,9 @@ static void add_rules(Builder *builder, const Rules *rules, Interval within, boo
             both(both(rule->when[QUANTITY_BYTES], within),
                  (Interval){(total.low + ranks - 1) / ranks,
                             total.high == UINT64_MAX ? total.high : total.high / ranks});
-        if (!collective_in(builder->collective, rule->collectives) || bytes.low > bytes.high ||
-            !holds(rule->when[QUANTITY_RANKS], ranks) ||
+        if (!collective_in(builder->collective, rule->collectives) ||
+            rule->form != (rules == builder->named ? builder->form : FORM_BLOCKING) ||
+            bytes.low > bytes.high || !holds(rule->when[QUANTITY_RANKS], ranks) ||
             !holds(rule->when[QUANTITY_NODES], topology->nodes) ||
             !holds(rule->when[QUANTITY_AXES], topology->torus.axes))
             continue;
@@ -106,27 +114,36 @@ static void add_rules(Builder *builder, const Rules *rules, Interval within, boo
         else if (is_plain_shm)
             add_rules(builder, &shm_rules, bytes, named, rule);
         else
-            add_choice(builder, (Choice){.bytes = bytes,
-                                         .blocked_by = obstacles_to(rule, named),
-                                         .named = named,
-                                         .any_algorithm = outer != NULL,
-                                         .strategy = rule->strategy,
-                                         .parameters = parameters});
+            add_choice(builder,
+                       (Choice){.bytes = bytes,
+                                .blocked_by = obstacles_to(rule, builder->collective, named),
+                                .named = named,
+                                .any_algorithm = outer != NULL,
+                                .strategy = rule->strategy,
+                                .parameters = parameters});
     }
 }
 
-Menu menu_create(const Rules *named, const Rules *defaults, const Topology *topology) {
+Menu menu_create_for(Form form, const Rules *named, const Rules *defaults,
+                     const Topology *topology) {
     const Interval any = {0, UINT64_MAX};
     pthread_once(&shm_once, read_shm_rules);
     Menu menu;
     for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++) {
-        Builder builder = {.defaults = defaults, .topology = topology, .collective = collective};
+        Builder builder = {named, defaults, topology, collective, .form = form};
+        if (form != FORM_BLOCKING)
+            add_rules(&builder, named, any, true, NULL);
+        builder.form = FORM_BLOCKING;
         add_rules(&builder, named, any, true, NULL);
         add_rules(&builder, defaults, any, false, NULL);
         add_choice(&builder, (Choice){.bytes = any, .strategy = STRATEGY_NATIVE});
         menu.choices[collective] = builder.choices;
     }
     return menu;
+}
+
+Menu menu_create(const Rules *named, const Rules *defaults, const Topology *topology) {
+    return menu_create_for(FORM_BLOCKING, named, defaults, topology);
 }
 
 Choice *menu_list_candidates(const Topology *topology, Collective collective, int *count) {

@@ -10,6 +10,7 @@ typedef enum {
     OBSTACLE_FAULT_TOLERANCE,
     OBSTACLE_OUTSIDERS,
     OBSTACLE_NOT_SET_UP,
+    OBSTACLE_NO_HOOK,
     OBSTACLE_ARGUMENTS,
     OBSTACLE_NO_TAGS,
     OBSTACLE_SEVERAL_NODES,
@@ -40,6 +41,9 @@ typedef struct {
 } Menu;
 
 Menu menu_create(const Rules *named, const Rules *defaults, const Topology *topology);
+/* The same for another form, whose own rules come first. */
+Menu menu_create_for(Form form, const Rules *named, const Rules *defaults,
+                     const Topology *topology);
 void menu_free(Menu *menu);
 
 /* All of CANDIDATE_RULES that apply, for the caller to free. */

@@ -69,6 +69,15 @@ void lane_add_ring(Lane *lane, const Ring *ring, bool fold) {
     }
 }
 
+void lane_add_shift(Lane *lane, int rank, int ranks) {
+    Range through_copy = {.count = 1, .run = 1, .stride = 1};
+    if (rank > 0)
+        lane_add(lane, STEP_RECEIVE, rank - 1, through_copy);
+    if (rank + 1 < ranks)
+        lane_add(lane, STEP_SEND, rank + 1, through_copy);
+    lane_end_round(lane);
+}
+
 void plan_free(Plan *plan) {
     for (int lane = 0; lane < plan->lanes; lane++) {
         free(plan->lane[lane].steps);

@@ -4,7 +4,7 @@
  * `blocks` blocks. Its steps form rounds: all steps of a round start together, and when all have
  * ended, what was received for folding is folded in the order of the steps.
  *
- *   bcast, reduce, allreduce    the blocks are equal parts of the segment
+ *   bcast, (all)reduce, scans   the blocks are equal parts of the segment
  *   allgather, reduce_scatter   block i is a slice of the data of rank order[i]
  *   alltoall                    block i starts as the data for rank order[i], and ends as
  *                               the data from rank result_order[i]
@@ -38,6 +38,7 @@ typedef struct {
     /* If not 0, a fold's "own" is what a later fold of the round receives from peer `into` - 1.
      * That fold's range holds this one's. */
     int into;
+    int slot; /* in a direct plan, keeps a pair's messages of one round apart */
 } Step;
 
 typedef struct {
@@ -109,5 +110,9 @@ typedef struct {
     int previous, next, own, count, direction, first, width;
 } Ring;
 void lane_add_ring(Lane *lane, const Ring *ring, bool fold);
+
+/* Turns an inclusive scan's results into an exclusive one's: each rank's replaces the next rank's.
+ */
+void lane_add_shift(Lane *lane, int rank, int ranks);
 
 void plan_free(Plan *plan);

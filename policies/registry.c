@@ -43,6 +43,8 @@ const Strategy STRATEGIES[] = {
     [STRATEGY_AUTO] = {"auto", "the built-in rules", NULL, INSIDE_NONE},
     [STRATEGY_NATIVE] = {"native", "the MPI library's own", NULL, INSIDE_NONE},
     [STRATEGY_SHM] = {"shm", "shared memory, on one node", NULL, INSIDE_NONE},
+    [STRATEGY_BUNDLED] = {"bundled", "short blocks in one message for each pair of nodes", NULL,
+                          INSIDE_NONE},
     PLANNED_STRATEGIES(DESCRIBE)};
 
 const int STRATEGY_COUNT = LENGTH(STRATEGIES);
@@ -57,7 +59,7 @@ const ParameterInfo PARAMETERS[PARAMETER_COUNT] = {
                          "group size in each round; the last repeats (default 2)"},
     [PARAMETER_LANES] = {"lanes", "1 to 12",
                          "most trees used at once (default: all for large messages)"},
-    [PARAMETER_ALGORITHM] = {"algorithm", "flat, tree, sliced or pairs",
+    [PARAMETER_ALGORITHM] = {"algorithm", "flat, tree, sliced, pairs or chain",
                              "how shm goes about it (default: by collective, size and ranks)"},
     [PARAMETER_CHUNK] = {"chunk", "a size from 64 to 32K",
                          "bytes that shm moves at a time (default: by size)"},
@@ -66,12 +68,13 @@ const ParameterInfo PARAMETERS[PARAMETER_COUNT] = {
 const ShmAlgorithmInfo SHM_ALGORITHMS[SHM_ALGORITHM_COUNT] = {
     [SHM_BEST] = {"best", "the built-in choice", ALL_COLLECTIVES},
     [SHM_FLAT] = {"flat", "each rank reads what it needs straight from its writers",
-                  TREE_COLLECTIVES | ALLGATHERS | REDUCE_SCATTERS},
+                  TREE_COLLECTIVES | ALLGATHERS | REDUCE_SCATTERS | SCANS},
     [SHM_TREE] = {"tree", "leaders relay by L3 cache, NUMA domain and package",
                   TREE_COLLECTIVES | REDUCE_SCATTERS},
     [SHM_SLICED] = {"sliced", "the same, with the leaders taking turns chunk by chunk", REDUCTIONS},
     [SHM_PAIRS] = {"pairs", "a message for each pair of ranks, read in one copy where that pays",
-                   PERSONALIZED | ALLGATHERS},
+                   PERSONALIZED | ALLGATHERS | NEIGHBORHOODS},
+    [SHM_CHAIN] = {"chain", "each rank passes its result on to the next", SCANS},
 };
 
 const Strategy *strategy_find(const char *name) {
@@ -83,6 +86,8 @@ const Strategy *strategy_find(const char *name) {
 
 unsigned strategy_collectives(const Strategy *strategy) {
     const Algorithm *algorithm = strategy->algorithm;
+    if (strategy == &STRATEGIES[STRATEGY_BUNDLED])
+        return PERSONALIZED;
     if (!algorithm)
         return ALL_COLLECTIVES;
     unsigned served = (algorithm->grow ? TREE_COLLECTIVES : 0) | algorithm->exchanges;

@@ -3,7 +3,7 @@
 
 #include "policies/strategy.h"
 
-enum { STRATEGY_AUTO, STRATEGY_NATIVE, STRATEGY_SHM };
+enum { STRATEGY_AUTO, STRATEGY_NATIVE, STRATEGY_SHM, STRATEGY_BUNDLED };
 
 extern const Strategy STRATEGIES[];
 extern const int STRATEGY_COUNT;

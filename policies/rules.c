@@ -41,21 +41,23 @@ static bool term_next(const char **cursor, Term *term) {
     return true;
 }
 
-static bool parse_collectives(const char **cursor, unsigned *collectives, Problem *problem) {
+static bool parse_collectives(const char **cursor, unsigned collectives[FORM_COUNT],
+                              Problem *problem) {
     Term term;
     do {
         Collective collective;
+        Form form;
         term_next(cursor, &term);
         if (strcmp(term.name, "*") == 0 && !*term.relation) {
-            *collectives = ALL_COLLECTIVES;
-        } else if (collective_find(term.name, &collective) && !*term.relation) {
-            *collectives |= ONLY(collective);
+            collectives[FORM_BLOCKING] = ALL_COLLECTIVES;
+        } else if (collective_find(term.name, &collective, &form) && !*term.relation) {
+            collectives[form] |= ONLY(collective);
         } else {
             problem_set(problem, "unknown collective '%s%s%s'; valid: *", term.name, term.relation,
                         term.value);
             for (collective = 0; collective < COLLECTIVE_COUNT; collective++)
                 problem_append(problem, ", %s", collective_name(collective));
-            return false;
+            return problem_append(problem, "; each also in the forms ibcast and bcast_init");
         }
     } while (**cursor == ',');
     return true;
@@ -193,15 +195,13 @@ static bool narrow_collectives(Rule *rule, Problem *problem) {
     return true;
 }
 
-/* With no `collectives`, the text starts with them. */
-static bool parse_rule(Rules *rules, const char *text, unsigned collectives, Problem *problem) {
+static bool parse_rule(Rules *rules, const char *text, unsigned collectives, Form form,
+                       Problem *problem) {
     if (rules->count == RULES_MAX)
         return problem_set(problem, "over the limit of %d rules", RULES_MAX);
-    Rule rule = {.collectives = collectives};
+    Rule rule = {.collectives = collectives, .form = form};
     for (int quantity = 0; quantity < QUANTITY_COUNT; quantity++)
         rule.when[quantity].high = UINT64_MAX;
-    if (!collectives && !parse_collectives(&text, &rule.collectives, problem))
-        return false;
     Term term;
     while (term_next(&text, &term) && *term.relation)
         if (!parse_condition(&term, &rule, problem))
@@ -218,6 +218,16 @@ static bool parse_rule(Rules *rules, const char *text, unsigned collectives, Pro
     return true;
 }
 
+/* With no `collectives`, the text starts with them, and makes a rule for each form that it names.
+ */
+static bool parse_line(Rules *rules, const char *text, unsigned collectives, Problem *problem) {
+    unsigned named[FORM_COUNT] = {collectives};
+    bool good = collectives || parse_collectives(&text, named, problem);
+    for (Form form = 0; good && form < FORM_COUNT; form++)
+        good = !named[form] || parse_rule(rules, text, named[form], form, problem);
+    return good;
+}
+
 static bool parse_text(Rules *rules, const char *text, unsigned collectives, int *line_number,
                        Problem *problem) {
     Lines lines = lines_open(text);
@@ -225,7 +235,7 @@ static bool parse_text(Rules *rules, const char *text, unsigned collectives, int
     for (char *line; good && (line = lines_next(&lines));) {
         while (good && line) {
             const char *rule = text_trim(strsep(&line, ";"));
-            good = !*rule || parse_rule(rules, rule, collectives, problem);
+            good = !*rule || parse_line(rules, rule, collectives, problem);
         }
     }
     *line_number = lines.number;
@@ -292,13 +302,13 @@ void strategy_print(int strategy, const Parameters *parameters, FILE *out) {
 
 void rule_print(const Rule *rule, FILE *out) {
     const Strategy *strategy = &STRATEGIES[rule->strategy];
-    bool any = rule->collectives == strategy_collectives(strategy) &&
+    bool any = rule->collectives == strategy_collectives(strategy) && !rule->form &&
                __builtin_popcount(rule->collectives) > 2;
     fputs(any ? "*" : "", out);
     for (Collective collective = 0; !any && collective < COLLECTIVE_COUNT; collective++)
         if (collective_in(collective, rule->collectives))
             fprintf(out, "%s%s", rule->collectives & (ONLY(collective) - 1) ? "," : "",
-                    collective_name(collective));
+                    collective_name_in(collective, rule->form));
     for (int quantity = 0; quantity < QUANTITY_COUNT; quantity++)
         print_condition(QUANTITIES[quantity], rule->when[quantity], out);
     fputc(' ', out);

@@ -31,6 +31,7 @@ typedef struct {
     int strategy;         /* an index into STRATEGIES */
     Interval when[QUANTITY_COUNT];
     Parameters parameters;
+    Form form; /* a rule for the blocking form serves the others too */
 } Rule;
 
 /* Starts zeroed. */

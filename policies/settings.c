@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-static const char PREFIX[] = "COLLSHIM_";
+static const char VARIABLE_PREFIX[] = "COLLSHIM_";
 enum { DEFAULT_TIMEOUT_SECONDS = 20, DEFAULT_SHM_LIMIT = 1 << 30 };
 
 const Variable VARIABLES[] = {
@@ -54,8 +54,9 @@ static bool lookup_trimmed(char *const *environment, const char *name, char valu
     return found != NULL;
 }
 
-static char *collective_variable(Collective collective, char name[VARIABLE_NAME_BYTES]) {
-    snprintf(name, VARIABLE_NAME_BYTES, "%s%s", PREFIX, collective_name(collective));
+char *variable_of_call(int call, char name[VARIABLE_NAME_BYTES]) {
+    snprintf(name, VARIABLE_NAME_BYTES, "%s%s", VARIABLE_PREFIX,
+             collective_name_in(call % COLLECTIVE_COUNT, call / COLLECTIVE_COUNT));
     for (char *letter = name; *letter; letter++)
         if (*letter >= 'a' && *letter <= 'z')
             *letter = (char)(*letter - 'a' + 'A');
@@ -64,10 +65,10 @@ static char *collective_variable(Collective collective, char name[VARIABLE_NAME_
 
 char *variable_nearest(const char *name, char nearest[VARIABLE_NAME_BYTES]) {
     int least = INT_MAX;
-    for (int i = 0; i < VARIABLE_COUNT + COLLECTIVE_COUNT; i++) {
+    for (int i = 0; i < VARIABLE_COUNT + CALL_COUNT; i++) {
         char spelled[VARIABLE_NAME_BYTES];
-        const char *known = i < VARIABLE_COUNT ? VARIABLES[i].name
-                                               : collective_variable(i - VARIABLE_COUNT, spelled);
+        int call = i - VARIABLE_COUNT;
+        const char *known = call < 0 ? VARIABLES[i].name : variable_of_call(call, spelled);
         int distance = text_distance(name, known);
         if (distance < least) {
             least = distance;
@@ -79,7 +80,7 @@ char *variable_nearest(const char *name, char nearest[VARIABLE_NAME_BYTES]) {
 
 static void warn_of_unknown_names(char *const *environment, FILE *warnings) {
     for (; *environment; environment++) {
-        if (strncasecmp(*environment, PREFIX, strlen(PREFIX)) != 0)
+        if (strncasecmp(*environment, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) != 0)
             continue;
         char name[128], nearest[VARIABLE_NAME_BYTES];
         snprintf(name, sizeof name, "%.*s", (int)strcspn(*environment, "="), *environment);
@@ -167,10 +168,14 @@ static bool read_rules_variable(char *const *environment, const char *name, unsi
 
 static bool read_rules(char *const *environment, Rules *rules, Problem *problem) {
     char name[VARIABLE_NAME_BYTES], path[PATH_MAX];
-    for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
-        if (!read_rules_variable(environment, collective_variable(collective, name),
-                                 ONLY(collective), rules, problem))
+    for (int call = 0; call < CALL_COUNT; call++) {
+        int first = rules->count;
+        variable_of_call(call, name);
+        if (!read_rules_variable(environment, name, ONLY(call % COLLECTIVE_COUNT), rules, problem))
             return false;
+        for (int i = first; i < rules->count; i++)
+            rules->list[i].form = call / COLLECTIVE_COUNT;
+    }
     if (!read_rules_variable(environment, "COLLSHIM_STRATEGY", ALL_COLLECTIVES, rules, problem))
         return false;
     if (!lookup_trimmed(environment, "COLLSHIM_RULES", path))

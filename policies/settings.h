@@ -47,3 +47,8 @@ bool settings_timeout(char *const *environment, int *seconds, Problem *problem);
 /* The known name nearest to `name`, which is `name` itself if that is known. */
 enum { VARIABLE_NAME_BYTES = 48 };
 char *variable_nearest(const char *name, char nearest[VARIABLE_NAME_BYTES]);
+
+/* Each collective in each form has a variable, such as COLLSHIM_IBCAST. The blocking ones come
+ * first. */
+enum { CALL_COUNT = FORM_COUNT * COLLECTIVE_COUNT };
+char *variable_of_call(int call, char name[VARIABLE_NAME_BYTES]);

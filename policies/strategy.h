@@ -25,6 +25,7 @@ typedef enum {
     SHM_TREE,   /* the groups' leaders relay it */
     SHM_SLICED, /* the same, with other leaders for each chunk */
     SHM_PAIRS,  /* a message for each pair of ranks */
+    SHM_CHAIN,  /* each rank passes its result on to the next */
     SHM_ALGORITHM_COUNT
 } ShmAlgorithm;
 
@@ -62,7 +63,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *summary;
-    const Algorithm *algorithm; /* NULL for auto, native and shm, which have no plan */
+    const Algorithm *algorithm; /* NULL for auto, native, shm and bundled, which have no plan */
     Inside inside; /* unless INSIDE_NONE, the algorithm runs over one leader for each node */
 } Strategy;
 

@@ -42,7 +42,24 @@ static void add_result(Lane *lane, StepKind kind, int peer, int second, int bloc
     lane_end_round(lane);
 }
 
+/* Each round doubles the number of ranks that a result covers. */
+static bool scan(const Task *task, int rank, Plan *plan) {
+    int ranks = task->topology->ranks, first = task->collective == EXSCAN;
+    if (first)
+        lane_add_shift(plan->lane, rank, ranks);
+    for (int64_t distance = 1; rank >= first && distance < ranks; distance *= 2) {
+        if (rank - distance >= first)
+            lane_add(plan->lane, STEP_FOLD_LEFT, (int)(rank - distance), range_of(0, 1));
+        if (rank + distance < ranks)
+            lane_add(plan->lane, STEP_SEND, (int)(rank + distance), range_of(0, 1));
+        lane_end_round(plan->lane);
+    }
+    return true;
+}
+
 static bool exchange(const Task *task, int rank, Plan *plan) {
+    if (collective_in(task->collective, SCANS))
+        return scan(task, rank, plan);
     int ranks = task->topology->ranks, corners = 1;
     while (2 * corners <= ranks)
         corners *= 2;
@@ -76,5 +93,5 @@ static bool exchange(const Task *task, int rank, Plan *plan) {
 
 const Algorithm HYPERCUBE = {.grow = grow,
                              .exchange = exchange,
-                             .exchanges = ONLY(ALLREDUCE) | ONLY(BARRIER) | ALLGATHERS,
+                             .exchanges = ONLY(ALLREDUCE) | ONLY(BARRIER) | ALLGATHERS | SCANS,
                              .ordered = true};

@@ -1,5 +1,7 @@
 /*   r  <->  s - r     for s = 1 to P, `degree` values of s at a time.
  *
+ * Among neighbours, the shim takes the steps from the communicator and not from here.
+ *
  * `node-pairwise` does the same among node leaders, who first collect their nodes' data:
  *
  *   a leader's blocks:  [ its result: P | its members' rows: m x P | inbound: P x m ]
@@ -82,8 +84,9 @@ static bool exchange_aggregated(const Task *task, int rank, Plan *plan) {
     return true;
 }
 
-const Algorithm PAIRWISE = {
-    .exchange = exchange, .exchanges = ALLTOALLS, .parameters = ONLY(PARAMETER_DEGREE)};
+const Algorithm PAIRWISE = {.exchange = exchange,
+                            .exchanges = ALLTOALLS | NEIGHBORHOODS,
+                            .parameters = ONLY(PARAMETER_DEGREE)};
 
 const Algorithm AGGREGATED = {.exchange = exchange_aggregated,
                               .exchanges = ONLY(ALLTOALL),

@@ -12,7 +12,22 @@ static void grow(const Task *task, Forest *forest) {
         tree_link(tree, (task->root + v - 1) % forest->ranks, (task->root + v) % forest->ranks);
 }
 
+static bool scan(const Task *task, int rank, Plan *plan) {
+    int ranks = plan->depth = task->topology->ranks;
+    bool is_exclusive = task->collective == EXSCAN;
+    if (is_exclusive)
+        lane_add_shift(plan->lane, rank, ranks);
+    if (rank > is_exclusive)
+        lane_add(plan->lane, STEP_FOLD_LEFT, rank - 1, range_of(0, 1));
+    lane_end_round(plan->lane);
+    if (rank >= is_exclusive && rank + 1 < ranks)
+        lane_add(plan->lane, STEP_SEND, rank + 1, range_of(0, 1));
+    return true;
+}
+
 static bool exchange(const Task *task, int rank, Plan *plan) {
+    if (collective_in(task->collective, SCANS))
+        return scan(task, rank, plan);
     int ranks = task->topology->ranks;
     Ring ring = {.previous = (rank + ranks - 1) % ranks,
                  .next = (rank + 1) % ranks,
@@ -30,4 +45,4 @@ static bool exchange(const Task *task, int rank, Plan *plan) {
 
 const Algorithm RING = {.grow = grow,
                         .exchange = exchange,
-                        .exchanges = ONLY(ALLREDUCE) | ALLGATHERS | REDUCE_SCATTERS};
+                        .exchanges = ONLY(ALLREDUCE) | ALLGATHERS | REDUCE_SCATTERS | SCANS};

@@ -10,6 +10,7 @@ typedef struct {
     MPI_Datatype type;
     MPI_Count count;
     const void *counts, *displacements;
+    const MPI_Datatype *types; /* of a w-form, in place of `type` */
 } Arguments;
 
 typedef struct Call {
@@ -19,11 +20,15 @@ typedef struct Call {
     MPI_Op op;
     MPI_Comm comm;
     Arguments send, receive; /* a broadcast has its buffer in both */
+    Form form;
+    MPI_Request *request; /* unless it is blocking */
+    MPI_Info info;        /* if it is persistent */
 } Call;
 
 /* Hands the call to the library as it came. */
 int call_native_int(const Call *call);
 int call_native_wide(const Call *call);
+int call_native_barrier(const Call *call);
 
 static inline int call_native(const Call *call) {
 #if MPI_VERSION >= 4

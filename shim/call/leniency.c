@@ -31,14 +31,21 @@ static Answer ask(Collective collective, unsigned doubts) {
         count = 0;
     MPI_Datatype uncommitted;
     PMPI_Type_contiguous(1, MPI_INT, &uncommitted);
+    /* A lone communicator has no neighbours, and an alltoall is checked in the same way. */
+    if (collective_has(collective, NEIGHBORS | TYPED))
+        collective = ALLTOALL;
     Call call = {collective, .op = MPI_SUM, .comm = lone_communicator()};
-    call.send =
-        (Arguments){in, type_with(doubts, DOUBT_SEND_UNTYPED, DOUBT_SEND_UNCOMMITTED, uncommitted),
-                    count, &count, &place};
+    call.send = (Arguments){
+        in,     type_with(doubts, DOUBT_SEND_UNTYPED, DOUBT_SEND_UNCOMMITTED, uncommitted),
+        count,  &count,
+        &place, NULL};
     call.receive = (Arguments){
         doubts & DOUBT_ALIASED ? in : out,
-        type_with(doubts, DOUBT_RECEIVE_UNTYPED, DOUBT_RECEIVE_UNCOMMITTED, uncommitted), count,
-        &count, &place};
+        type_with(doubts, DOUBT_RECEIVE_UNTYPED, DOUBT_RECEIVE_UNCOMMITTED, uncommitted),
+        count,
+        &count,
+        &place,
+        NULL};
     /* These have one type for both sides. */
     bool one_type = !collective_has(collective, SENDS_EACH | RECEIVES_EACH) ||
                     collective_has(collective, REDUCES);

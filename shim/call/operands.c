@@ -1,7 +1,10 @@
 #include "shim/call/operands.h"
 
+#include "base/memory.h"
 #include "shim/call/leniency.h"
 #include "shim/types/derived.h"
+
+#include <stdlib.h>
 
 typedef enum { SEND, RECEIVE } Direction;
 
@@ -29,11 +32,11 @@ static bool read_blocks(Blocks *blocks, const Call *call, const Arguments *argum
                        .count = arguments->count,
                        .number = number,
                        .wide = call->wide};
-    bool has_elements = arguments->count > 0;
+    bool has_elements = arguments->count > 0 && number > 0;
     if (varied) {
         blocks->counts = arguments->counts;
         blocks->displacements = arguments->displacements;
-        if (!blocks->counts || !blocks->displacements)
+        if (number && (!blocks->counts || !blocks->displacements))
             return false;
         for (int block = 0; block < number; block++) {
             if (blocks_count(blocks, block) < 0)
@@ -42,8 +45,58 @@ static bool read_blocks(Blocks *blocks, const Call *call, const Arguments *argum
         }
     }
     if (!has_elements)
-        return arguments->count == 0;
+        return arguments->count >= 0;
     return layout->type == arguments->type && (arguments->address || !layout->predefined);
+}
+
+/* Consecutive blocks often have one type. */
+static const Layout *find_block_layout(Operands *operands, MPI_Datatype type) {
+    int count = operands->block_layout_count;
+    if (count && operands->block_layouts[count - 1]->type == type)
+        return operands->block_layouts[count - 1];
+    const Layout *layout = layout_acquire(type);
+    if (layout)
+        operands->block_layouts[operands->block_layout_count++] = layout;
+    return layout;
+}
+
+static bool read_typed(Operands *operands, const Call *call, Direction direction, Buffer *buffers,
+                       int number) {
+    const Arguments *given = direction == SEND ? &call->send : &call->receive;
+    Blocks counts = {.wide = call->wide, .counts = given->counts};
+    bool has_wide_places = call->wide || collective_has(call->collective, NEIGHBORS);
+    *(direction == SEND ? &operands->send : &operands->receive) = blocks_listed(buffers, number);
+    if (given->address == MPI_IN_PLACE ||
+        (number && (!given->counts || !given->displacements || !given->types)))
+        return false;
+    for (int block = 0; block < number; block++) {
+        int64_t count = blocks_count(&counts, block);
+        buffers[block] = (Buffer){0};
+        if (count == 0)
+            continue;
+        const Layout *layout = find_block_layout(operands, given->types[block]);
+        if (count < 0 || !layout)
+            return false;
+        if (!layout->committed)
+            operands->doubts |=
+                direction == SEND ? DOUBT_SEND_UNCOMMITTED : DOUBT_RECEIVE_UNCOMMITTED;
+        ptrdiff_t place = has_wide_places ? ((const MPI_Aint *)given->displacements)[block]
+                                          : ((const int *)given->displacements)[block];
+        buffers[block] = buffer_of(address_plus(given->address, place), count, &layout->map);
+    }
+    return true;
+}
+
+static bool read_w_form(Operands *operands, const Call *call, int targets, int sources) {
+    size_t blocks = (size_t)targets + sources;
+    Buffer *buffers = operands->memory =
+        reallocate(NULL, blocks, sizeof(Buffer) + sizeof(Layout *));
+    operands->block_layouts = (const Layout **)(buffers + blocks);
+    operands->in_place = call->send.address == MPI_IN_PLACE && !operands->neighborhood;
+    if (!read_typed(operands, call, RECEIVE, buffers + targets, sources))
+        return false;
+    operands->send = operands->receive;
+    return operands->in_place || read_typed(operands, call, SEND, buffers, targets);
 }
 
 static bool read_side(Operands *operands, const Call *call, Direction direction, int size) {
@@ -83,6 +136,16 @@ static bool overlaps_others(const Operands *operands) {
             return true;
     }
     return false;
+}
+
+static bool read_among_neighbors(Operands *operands, const Call *call) {
+    const Neighborhood *neighborhood = operands->neighborhood;
+    if (!neighborhood)
+        return false;
+    if (collective_has(call->collective, TYPED))
+        return read_w_form(operands, call, neighborhood->out_degree, neighborhood->in_degree);
+    return read_side(operands, call, SEND, neighborhood->out_degree) &&
+           read_side(operands, call, RECEIVE, neighborhood->in_degree);
 }
 
 static bool read_movement(Operands *operands, const Call *call, int rank, int size) {
@@ -158,13 +221,14 @@ static bool read_reduction(Operands *operands, const Call *call, int rank, int s
     operands->in_place = receives && (aliased || in.address == MPI_IN_PLACE);
     if (operands->in_place)
         in.address = out.address;
+    receives &= call->collective != EXSCAN || rank > 0;
     const Layout *layout = find_layout(operands, call, SEND);
     if (!read_blocks(&operands->send, call, &in, 1, false, layout) || !layout->committed ||
         !op_find(&operands->op, call->op, layout) ||
         (receives && !read_blocks(&operands->receive, call, &out, 1, false, layout)))
         return false;
     /* In place, the result first replaces its own share of the input: see operands_finish. */
-    if (operands->in_place)
+    if (operands->in_place && receives)
         operands->receive.base = address_plus(out.address, before * layout->map.extent);
     operands->bytes =
         scatters ? (block_bytes(&operands->send) + size - 1) / size : block_bytes(&operands->send);
@@ -174,20 +238,33 @@ static bool read_reduction(Operands *operands, const Call *call, int rank, int s
     return true;
 }
 
-bool operands_read(Operands *operands, const Call *call, int rank, int size) {
+static bool read_any(Operands *operands, const Call *call, int rank, int size) {
+    if (collective_has(call->collective, REDUCES))
+        return read_reduction(operands, call, rank, size);
+    if (collective_has(call->collective, NEIGHBORS))
+        return read_among_neighbors(operands, call);
+    if (collective_has(call->collective, TYPED))
+        return read_w_form(operands, call, size, size);
+    return read_movement(operands, call, rank, size);
+}
+
+bool operands_read(Operands *operands, const Call *call, int rank, int size,
+                   const Neighborhood *neighborhood) {
     Collective collective = operands->collective = call->collective;
     operands->root = call->root;
     operands->bytes = operands->doubts = 0;
     operands->in_place = operands->overlaps = operands->holds_op = operands->is_notice = false;
     operands->send.number = operands->receive.number = 0;
     operands->layouts[SEND] = operands->layouts[RECEIVE] = NULL;
+    operands->neighborhood = collective_has(collective, NEIGHBORS) ? neighborhood : NULL;
+    operands->shares = operands->memory = NULL;
+    operands->block_layout_count = 0;
     if (collective_has(collective, NO_DATA))
         return true;
     if (call->root < 0 || call->root >= size)
         return false;
-    bool good = collective_has(collective, REDUCES) ? read_reduction(operands, call, rank, size)
-                                                    : read_movement(operands, call, rank, size);
-    return good && (!operands->doubts || library_accepts(collective, operands->doubts));
+    return read_any(operands, call, rank, size) &&
+           (!operands->doubts || library_accepts(collective, operands->doubts));
 }
 
 void operands_release(Operands *operands) {
@@ -195,6 +272,37 @@ void operands_release(Operands *operands) {
         op_release(&operands->op);
     layout_release(operands->layouts[SEND]);
     layout_release(operands->layouts[RECEIVE]);
+    for (int i = 0; i < operands->block_layout_count; i++)
+        layout_release(operands->block_layouts[i]);
+    if (operands->memory)
+        free(operands->memory);
+}
+
+static char *copy_array(const void **array, size_t bytes, char *room) {
+    if (!*array || !bytes)
+        return room;
+    *array = memcpy(room, *array, bytes);
+    return room + bytes;
+}
+
+void operands_detach(Operands *operands, int size) {
+    if (operands->holds_op)
+        op_hold_type(&operands->op);
+    if (!collective_has(operands->collective, VARIED) || operands->memory)
+        return;
+    Blocks *sides[] = {&operands->send, &operands->receive};
+    size_t numbers = 2 * ((size_t)sides[SEND]->number + sides[RECEIVE]->number);
+    char *room = operands->memory =
+        reallocate(NULL, operands->shares ? (size_t)size : numbers, sizeof(int64_t));
+    for (int side = 0; side < LENGTH(sides); side++) {
+        if (!sides[side]->number)
+            continue;
+        size_t width = sides[side]->wide ? sizeof(int64_t) : sizeof(int);
+        room = copy_array(&sides[side]->counts, sides[side]->number * width, room);
+        room = copy_array(&sides[side]->displacements, sides[side]->number * width, room);
+        if (side == SEND)
+            room = copy_array(&operands->shares, size * width, room);
+    }
 }
 
 static size_t bytes_with(const Operands *operands, const Blocks *blocks, Trait each, int peer) {
@@ -209,6 +317,23 @@ size_t operands_bytes_to(const Operands *operands, int peer) {
 
 size_t operands_bytes_from(const Operands *operands, int peer) {
     return bytes_with(operands, &operands->receive, RECEIVES_EACH, peer);
+}
+
+uint64_t operands_balance(const Operands *operands, int rank, int size, Weigh *weigh) {
+    const Neighborhood *neighborhood = operands->neighborhood;
+    uint64_t sum = 0;
+    for (int peer = 0; !neighborhood && peer < size; peer++)
+        if (peer != rank)
+            sum += weigh(rank, peer, operands_bytes_to(operands, peer)) -
+                   weigh(peer, rank, operands_bytes_from(operands, peer));
+    for (int i = 0; neighborhood && i < neighborhood->lane.count; i++) {
+        const Step *step = &neighborhood->lane.steps[i];
+        if (step->kind == STEP_SEND)
+            sum += weigh(rank, step->peer, blocks_for(&operands->send, step->range.first).bytes);
+        else
+            sum -= weigh(step->peer, rank, blocks_for(&operands->receive, step->range.first).bytes);
+    }
+    return sum;
 }
 
 bool operands_prepare(Operands *operands, int rank) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shim/call/call.h"
+#include "shim/call/neighborhood.h"
 #include "shim/data/blocks.h"
 #include "shim/types/op.h"
 
@@ -20,13 +21,24 @@ typedef struct {
     Blocks send, receive;
     const Layout *layouts[2];
     Op op;
-    const void *shares; /* the counts of MPI_Reduce_scatter */
+    const void *shares;               /* the counts of MPI_Reduce_scatter */
+    const Neighborhood *neighborhood; /* of a call among neighbours, or NULL */
+    /* What the operands own: a w-form's blocks and layouts, or copies of a v-form's arrays. */
+    void *memory;
+    const Layout **block_layouts;
+    int block_layout_count;
 } Operands;
 
 /* Local. False if the call is not valid, or not for the shim; the library will say. Either way the
  * operands must be released, and must not move until then. */
-bool operands_read(Operands *operands, const Call *call, int rank, int size);
+bool operands_read(Operands *operands, const Call *call, int rank, int size,
+                   const Neighborhood *neighborhood);
 void operands_release(Operands *operands);
+
+/* Makes them independent of the call's arrays and handles, for a call that outlasts its entry
+ * point.
+ */
+void operands_detach(Operands *operands, int size);
 
 /* Whether no rank has anything to move. */
 static inline bool operands_are_empty(const Operands *operands) {
@@ -36,6 +48,10 @@ static inline bool operands_are_empty(const Operands *operands) {
 /* The length of what goes to a peer, or comes from it, in a call that folds nothing. */
 size_t operands_bytes_to(const Operands *operands, int peer);
 size_t operands_bytes_from(const Operands *operands, int peer);
+
+/* Adds up `weigh` over the messages that this rank sends, less those that it receives. */
+typedef uint64_t Weigh(int source, int target, size_t bytes);
+uint64_t operands_balance(const Operands *operands, int rank, int size, Weigh *weigh);
 
 /* Before and after the data moves, the rank's own block goes where the algorithms want it, and
  * where the program does. The first returns whether it fitted. */

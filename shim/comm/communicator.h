@@ -2,6 +2,7 @@
  * one thread at a time, as MPI requires. */
 #pragma once
 
+#include "shim/call/neighborhood.h"
 #include "shim/comm/history.h"
 #include "shim/comm/tags.h"
 #include "shim/comm/team.h"
@@ -25,24 +26,33 @@ typedef struct Communicator {
     const Role *short_role;
     History *history; /* NULL if its calls are not raced */
     unsigned counted; /* the collectives that the short way counts in it */
+    /* The newest of the calls that are in the background: see queue.h. */
+    _Atomic(struct Pending *) last_pending;
     atomic_bool busy; /* a call is using it, so it outlasts its communicator */
     bool surveyed;    /* its sides have been looked for */
     bool linked;      /* see link.h */
     bool inter;
     bool joint; /* both groups share one channel, the group that is lower in the world first */
     bool reduces_natively; /* as it did before it was linked, so that the bits stay the same */
+    bool starts_natively;  /* likewise, all its nonblocking calls */
+    bool is_private;       /* to one persistent request */
     bool has_attributes;   /* of the program's */
     int rank, size;
     unsigned meetings;      /* calls in which all ranks met, while it lacked shared memory */
     unsigned guarded_calls; /* see detour.h */
     TagRange tags;          /* this rank's own */
     Side local, remote;
-    Channel *channel; /* to the members on this node, or NULL */
+    Channel *channel;           /* to the members on this node, or NULL */
+    Neighborhood *neighborhood; /* NULL until a call needs it */
     struct Communicator *next;
 } Communicator;
 
 static inline void communicator_set_busy(Communicator *state, bool busy) {
     atomic_store_explicit(&state->busy, busy, memory_order_release);
+}
+
+static inline bool communicator_has_pending(const Communicator *state) {
+    return atomic_load_explicit(&state->last_pending, memory_order_acquire) != NULL;
 }
 
 /* Whether an intercommunicator's own group is the one that starts lower in the world. */

@@ -60,7 +60,7 @@ typedef struct History {
     /* By exactness and size class. A kind is due once this reaches calls_before_race. */
     int16_t calls[COLLECTIVE_COUNT][2][SIZE_CLASSES];
     /* In the collectives without a common size: this rank's messages, sent less received. */
-    int64_t balance[COLLECTIVE_COUNT];
+    uint64_t balance[COLLECTIVE_COUNT];
     unsigned changed; /* the collectives in which some winner is not the built-in choice */
     Kind *kinds[COLLECTIVE_COUNT];
     uint64_t members; /* a hash of them */

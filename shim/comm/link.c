@@ -161,7 +161,7 @@ void link_open(Communicator *state, MPI_Comm comm, bool in_use) {
     own.world_rank = job.rank;
     own.ticket = arena_take(&arena, in_use || job.named.count ? MAX_MAILBOXES : WANTED_MAILBOXES);
     History *offered[HISTORY_OFFERS];
-    bool needs_history = job.races && !state->inter && !state->history;
+    bool needs_history = job.races && !state->inter && !state->is_private && !state->history;
     if (needs_history)
         own.histories = history_offer(state->size, state->rank, offered);
     int remote_size = 0;
@@ -201,6 +201,7 @@ void link_close(Communicator *state) {
         arena_disconnect(state->channel);
     tags_return(state->tags);
     history_keep(state->history);
+    neighborhood_free(state->neighborhood);
     free(state->local.tag_bases);
     free(state->remote.tag_bases);
     team_release(state->local.team);

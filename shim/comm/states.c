@@ -20,13 +20,13 @@ static int key;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Communicator *spare, *retired;
 
-/* Another thread may still be in a call on it. That is then cleared up at a later free. */
-static void state_retire(Communicator *state) {
+void state_retire(Communicator *state) {
     Communicator *next;
     pthread_mutex_lock(&lock);
     LL_PREPEND(retired, state);
     LL_FOREACH_SAFE (retired, state, next) {
-        if (atomic_load_explicit(&state->busy, memory_order_acquire))
+        if (atomic_load_explicit(&state->busy, memory_order_acquire) ||
+            communicator_has_pending(state))
             continue;
         link_close(state);
         LL_DELETE(retired, state);
@@ -124,6 +124,15 @@ void state_adopt(MPI_Comm made, MPI_Comm parent) {
         link_open(state, made, false);
 }
 
+Communicator *state_create_private(const Communicator *model, MPI_Comm comm) {
+    Communicator *state = state_create();
+    state->rank = model->rank;
+    state->size = model->size;
+    state->is_private = true;
+    link_open(state, comm, false);
+    return state;
+}
+
 void state_precede_attribute(MPI_Comm comm) {
     Communicator *state = state_find(comm);
     if (state)
@@ -150,7 +159,8 @@ void states_start(void) {
     if (!world)
         return;
     link_survey(world, MPI_COMM_WORLD);
-    if (world->local.team->always_native == ALL_COLLECTIVES && !world->local.team->raced)
+    if (world->local.team->always_native == ALL_COLLECTIVES && !world->local.team->raced &&
+        !job_has_rules_for(FORM_NONBLOCKING) && !job_has_rules_for(FORM_PERSISTENT))
         return;
     link_open(world, job.comm, true);
     job.links_eagerly = !job.obstacles;

@@ -28,6 +28,13 @@ Communicator *state_find(MPI_Comm comm);
  * `parent` if that is not MPI_COMM_NULL. */
 void state_adopt(MPI_Comm made, MPI_Comm parent);
 
+/* Collective: another state for the same members, with tags and a mailbox of its own. */
+Communicator *state_create_private(const Communicator *model, MPI_Comm comm);
+
+/* A call may still be using it, in another thread or in the background. It is then cleared up when
+ * a later state is retired. */
+void state_retire(Communicator *state);
+
 /* Before the program sets an attribute, whose delete callback may call collectives. Attributes go
  * newest first, so the state then outlasts the callback whenever the library calls it. */
 void state_precede_attribute(MPI_Comm comm);

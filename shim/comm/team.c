@@ -31,7 +31,8 @@ static int *world_ranks(MPI_Group group, int size) {
 
 static uint16_t find_short_bytes(const Team *team, Collective collective) {
     ShmAlgorithm algorithm = collective_in(collective, PERSONALIZED) ? SHM_PAIRS : SHM_FLAT;
-    if (collective_has(collective, REDUCES) && team->size > GROUP_MAX_SUBGROUPS)
+    if (collective_has(collective, TYPED | PREFIX | NEIGHBORS) ||
+        (collective_has(collective, REDUCES) && team->size > GROUP_MAX_SUBGROUPS))
         return 0;
     const Choice *choice = team->menu.choices[collective];
     bool fits = choice->strategy == STRATEGY_SHM && choice->bytes.low == 0 &&
@@ -72,6 +73,10 @@ static Team *team_create(int *members, int size) {
     for (int node = 0; node < team->topology.nodes; node++)
         team->largest_node = GREATER(team->largest_node, topology_node_size(&team->topology, node));
     team->menu = menu_create(&job.named, &job.defaults, &team->topology);
+    for (Form form = 0; form < FORM_COUNT; form++)
+        team->menus[form] = form && job_has_rules_for(form)
+                                ? menu_create_for(form, &job.named, &job.defaults, &team->topology)
+                                : team->menu;
     unsigned in_reductions = job.options.reproducible ? ONLY(OBSTACLE_REPRODUCIBLE) : 0;
     team->always_native = menu_always(&team->menu, STRATEGY_NATIVE, job.obstacles, in_reductions);
     team->always_shm = menu_always(&team->menu, STRATEGY_SHM, job.obstacles, 0);
@@ -91,6 +96,9 @@ static void team_free(Team *team) {
     roles_free(&team->by_location);
     roles_free(&team->by_rank);
     menu_free(&team->node_menu);
+    for (Form form = FORM_NONBLOCKING; form < FORM_COUNT; form++)
+        if (job_has_rules_for(form))
+            menu_free(&team->menus[form]);
     menu_free(&team->menu);
     topology_free(&team->topology);
     free(team->members);

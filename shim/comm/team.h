@@ -17,6 +17,7 @@ typedef struct Team {
     Topology topology;
     int largest_node; /* in ranks */
     Menu menu;
+    Menu menus[FORM_COUNT]; /* copies of it, but for forms that have rules of their own */
     uint16_t short_bytes[COLLECTIVE_COUNT]; /* up to which the rules give what brief.h does */
     unsigned always_native, always_shm;     /* sets of collectives, under the job's obstacles */
     unsigned raced; /* those for which the user has left some size to `auto` */

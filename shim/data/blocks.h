@@ -13,6 +13,7 @@ typedef struct {
     /* If not NULL, the blocks are plain bytes instead: these are their offsets from `base`, and the
      * offset of their end. */
     const size_t *offsets;
+    const Buffer *buffers; /* or, if not NULL, these are the blocks */
     Store store;
 } Blocks;
 
@@ -41,8 +42,9 @@ static inline Buffer buffer_between(const char *packed, const size_t *offsets) {
 static inline Buffer blocks_at(const Blocks *blocks, int block) {
     if (blocks->offsets)
         return buffer_between(blocks->base, blocks->offsets + block);
-    Buffer buffer =
-        buffer_of(blocks_address(blocks, block), blocks_count(blocks, block), blocks->map);
+    Buffer buffer = blocks->buffers ? blocks->buffers[block]
+                                    : buffer_of(blocks_address(blocks, block),
+                                                blocks_count(blocks, block), blocks->map);
     buffer.store = blocks->store;
     return buffer;
 }
@@ -54,6 +56,10 @@ static inline Buffer blocks_for(const Blocks *blocks, int peer) {
 
 static inline Blocks blocks_between(char *packed, const size_t *offsets, int number) {
     return (Blocks){.number = number, .base = packed, .offsets = offsets};
+}
+
+static inline Blocks blocks_listed(const Buffer *buffers, int number) {
+    return (Blocks){.number = number, .buffers = buffers};
 }
 
 static inline Blocks blocks_of(Buffer buffer) {

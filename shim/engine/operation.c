@@ -40,6 +40,10 @@ static void start_in_node(NodeOperation *node, const Communicator *state, const 
                      .chunk_bytes = choice->parameters.chunk,
                      .crowded = job.oversubscribed,
                      .salt = operands->is_notice};
+    if (operands->neighborhood) {
+        task.targets = &operands->neighborhood->targets;
+        task.sources = &operands->neighborhood->sources;
+    }
     if (collective_has(collective, REDUCES)) {
         task.reducer = &operands->op.reducer;
         if (!task.reducer->commutative || (job.options.reproducible && !task.reducer->exact))
@@ -69,12 +73,29 @@ static void start_transfers(Operation *operation, const Lane *lane, const Side *
 /* A direct plan has no step for a rank's own block. */
 static void copy_own_block(Operation *operation) {
     const Operands *operands = &operation->operands;
-    if (!operands->send.number || !operands->receive.number)
+    if (!operands->send.number || !operands->receive.number || operands->neighborhood)
         return;
     Buffer from = blocks_for(&operands->send, operation->state->rank);
     Buffer to = blocks_for(&operands->receive, operation->state->rank);
     if (!buffer_copy(&to, &from, 0, from.bytes))
         operation->faults |= FAULT_TRUNCATED;
+}
+
+/* A rank that is its own neighbour matches its blocks in order, as any pair does. */
+static void copy_to_self(Operation *operation) {
+    const Operands *operands = &operation->operands;
+    const Edges *targets = &operands->neighborhood->targets;
+    const Edges *sources = &operands->neighborhood->sources;
+    int rank = operation->state->rank;
+    for (int out = 0, in = 0; out < targets->count && in < sources->count;) {
+        if (targets->list[out].peer != rank) {
+            out++;
+        } else if (sources->list[in++].peer == rank) {
+            Buffer from = blocks_for(&operands->send, targets->list[out++].block);
+            Buffer to = blocks_for(&operands->receive, sources->list[in - 1].block);
+            operation->faults |= buffer_copy(&to, &from, 0, from.bytes) ? 0 : FAULT_TRUNCATED;
+        }
+    }
 }
 
 static Stage start_in_group(Operation *operation) {
@@ -83,6 +104,15 @@ static Stage start_in_group(Operation *operation) {
     if (choice->strategy == STRATEGY_SHM) {
         start_in_node(&operation->node, state, choice, &operation->operands);
         return STAGE_NODE;
+    }
+    if (choice->strategy == STRATEGY_BUNDLED) {
+        bundles_start(&operation->bundles, state, &operation->operands);
+        return STAGE_BUNDLES;
+    }
+    if (operation->operands.neighborhood) {
+        start_transfers(operation, &operation->operands.neighborhood->lane, &state->local,
+                        PLAN_FAN);
+        return STAGE_TRANSFERS;
     }
     operation->plan = planned_find(state, choice, &operation->operands);
     if (!operation->plan->direct) {
@@ -160,6 +190,8 @@ void operation_start(Operation *operation, int root) {
     } else {
         if (!operands_prepare(&operation->operands, operation->state->rank))
             operation->faults = FAULT_TRUNCATED;
+        if (operation->operands.neighborhood)
+            copy_to_self(operation);
         operation->stage = start_in_group(operation);
     }
 }
@@ -183,6 +215,12 @@ static bool advance_stage(Operation *operation) {
         const Staging *staging = &operation->planned.staging;
         operation->faults |= staging->faults | (staging->executor.was_short ? FAULT_SHORT : 0);
         note_error(operation, staging->executor.error);
+    } else if (operation->stage == STAGE_BUNDLES) {
+        if (!bundles_advance(&operation->bundles))
+            return false;
+        operation->faults |= operation->bundles.faults;
+        note_error(operation, operation->bundles.error);
+        copy_own_block(operation);
     } else {
         if (!transfers_advance(&operation->transfers))
             return false;
@@ -208,22 +246,35 @@ bool operation_advance(Operation *operation) {
     return true;
 }
 
-bool operation_drives_library(const Operation *operation) {
+/* What the operation has going on in shared memory, or NULL. */
+static NodeOperation *busy_node(Operation *operation) {
+    if (operation->stage == STAGE_PLAN && operation->planned.staging.node_is_busy)
+        return &operation->planned.staging.node;
+    if (operation->stage == STAGE_BUNDLES && operation->bundles.is_in_node)
+        return &operation->bundles.in_node;
+    return operation->stage == STAGE_NODE ? &operation->node : NULL;
+}
+
+/* The same for messages. */
+static Wire *busy_wire(Operation *operation) {
     if (operation->stage == STAGE_PLAN)
-        return operation->planned.staging.executor.open > 0;
-    return operation->stage != STAGE_NODE;
+        return operation->planned.staging.executor.open ? &operation->planned.staging.executor.wire
+                                                        : NULL;
+    if (operation->stage == STAGE_BUNDLES)
+        return operation->bundles.is_in_node ? NULL : &operation->bundles.transfers.wire;
+    return operation->stage == STAGE_NODE ? NULL : &operation->transfers.wire;
+}
+
+bool operation_drives_library(Operation *operation) {
+    return busy_wire(operation) != NULL;
 }
 
 void operation_attend(Operation *operation, const Waiter *waiter) {
-    Staging *staging = operation->stage == STAGE_PLAN ? &operation->planned.staging : NULL;
-    if (operation->stage == STAGE_NODE) {
-        operation->node.faults |= waiter_attend_channel(waiter, operation->state);
-        return;
-    }
-    if (staging && staging->node_is_busy)
-        staging->node.faults |= waiter_attend_channel(waiter, operation->state);
-    if (waiter_has_passed(waiter, WATCHDOG_SECONDS))
-        watchdog_examine(operation->state,
-                         staging ? &staging->executor.wire : &operation->transfers.wire,
-                         operation->operands.collective, operation->recorded);
+    NodeOperation *node = busy_node(operation);
+    Wire *wire = busy_wire(operation);
+    if (node)
+        node->faults |= waiter_attend_channel(waiter, operation->state);
+    if (wire && waiter_has_passed(waiter, WATCHDOG_SECONDS))
+        watchdog_examine(operation->state, wire, operation->operands.collective,
+                         operation->recorded);
 }

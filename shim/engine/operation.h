@@ -2,6 +2,7 @@
  * can be done now. */
 #pragma once
 
+#include "shim/engine/bundles.h"
 #include "shim/engine/planned.h"
 #include "shim/engine/transfers.h"
 #include "shim/engine/wait.h"
@@ -11,6 +12,7 @@ typedef enum {
     STAGE_NODE,
     STAGE_PLAN,
     STAGE_TRANSFERS,
+    STAGE_BUNDLES,
     STAGE_OVER,
 } Stage;
 
@@ -27,6 +29,7 @@ typedef struct {
     union {
         NodeOperation node;
         Planned planned;
+        Bundles bundles;
         struct {
             Transfers transfers;
             Lane crossing;
@@ -42,7 +45,7 @@ void operation_start(Operation *operation, int root);
 bool operation_advance(Operation *operation);
 
 /* Whether advancing it makes the library progress. */
-bool operation_drives_library(const Operation *operation);
+bool operation_drives_library(Operation *operation);
 
 /* When it has been stalled for some time. */
 void operation_attend(Operation *operation, const Waiter *waiter);

@@ -46,7 +46,7 @@ static Load measure(Staging *staging) {
         staging->shares = allocate((size_t)ranks + 1, sizeof(size_t));
         operands_offsets(operands, ranks, staging->shares);
     }
-    if (!collective_in(operands->collective, TREE_COLLECTIVES)) {
+    if (!collective_in(operands->collective, TREE_COLLECTIVES | SCANS)) {
         load.bytes = 0;
         for (int rank = 0; rank < ranks; rank++) {
             size_t bytes = share_bytes(staging, rank);
@@ -97,6 +97,7 @@ void planned_start(Planned *planned, const Communicator *state, const Choice *ch
         join_node(staging);
 
     uint64_t shape = hash_add(signature_of(collective, operands->root), executor->may_be_short);
+    shape += operands->is_notice * (PLAN_TAGS / 2);
     if (executor->pipeline.segments > 1)
         shape = hash_add(hash_add(shape, executor->pipeline.segments),
                          executor->pipeline.cut.length * PLAN_MAX_LANES + plan->lanes);

@@ -242,7 +242,7 @@ const Stages *stages_of(Collective collective) {
         Stages stages;
     } table[] = {
         {ONLY(BCAST), {enter_bcast, spread_data, leave_stretch}},
-        {ONLY(REDUCE), {enter_reduce, NULL, leave_stretch}},
+        {ONLY(REDUCE) | SCANS, {enter_reduce, NULL, leave_stretch}},
         {ONLY(ALLREDUCE), {enter_reduce, spread_data, leave_stretch}},
         {ONLY(BARRIER), {enter_barrier, spread_data, NULL}},
         {ALLGATHERS, {enter_allgather, spread_data, leave_allgather}},

@@ -28,8 +28,8 @@ static void send_piece(Transfers *transfers, int index) {
     Buffer piece = piece_of(transfers, transfer, staged);
     if (staged)
         buffer_read(&transfer->block, transfer->offset, piece.bytes, piece.address);
-    wire_send(&transfers->wire, index, transfers->lane->steps[transfers->start + index].peer, 0,
-              piece);
+    const Step *step = &transfers->lane->steps[transfers->start + index];
+    wire_send(&transfers->wire, index, step->peer, step->slot, piece);
     transfer->offset += piece.bytes;
     transfer->is_open = true;
     transfer->is_over = piece.bytes < transfers->piece_bytes;
@@ -49,7 +49,7 @@ static void post(Transfers *transfers, int index) {
     }
     if (transfers->in_place && !transfer[1].is_over && transfer[1].offset <= transfer->offset)
         return;
-    wire_receive(&transfers->wire, index, step->peer, 0,
+    wire_receive(&transfers->wire, index, step->peer, step->slot,
                  piece_of(transfers, transfer, transfer->block.map));
     transfer->is_open = true;
 }
@@ -61,7 +61,7 @@ static void begin_round(Transfers *transfers) {
     int count = transfers->end - transfers->start;
     for (int i = 0; i < count; i++) {
         const Blocks *blocks = steps[i].kind == STEP_SEND ? transfers->send : transfers->receive;
-        Buffer block = blocks_at(blocks, steps[i].range.first);
+        Buffer block = blocks_for(blocks, steps[i].range.first);
         transfers->list[i] = (Transfer){.block = block, .is_over = !block.bytes};
         transfers->open += block.bytes > 0;
     }
@@ -90,10 +90,12 @@ static void take(Transfers *transfers, const Arrival *arrival) {
 
 void transfers_start(Transfers *transfers, const Communicator *state, const Side *side,
                      uint64_t shape, int most_peers) {
-    int width = lane_widest_round(transfers->lane);
+    int width = lane_widest_round(transfers->lane), slots = 1;
+    for (int i = 0; i < transfers->lane->count; i++)
+        slots = GREATER(slots, transfers->lane->steps[i].slot + 1);
     transfers->piece_bytes = GREATER(ROUND_BYTES / most_peers, PIECE_MIN_BYTES);
     transfers->list = reallocate(NULL, width * sizeof(Transfer) + wire_bytes(width), 1);
-    transfers->wire = wire_open(state, side, shape, 1, width, transfers->list + width);
+    transfers->wire = wire_open(state, side, shape, slots, width, transfers->list + width);
 }
 
 bool transfers_advance(Transfers *transfers) {

@@ -27,7 +27,7 @@ static void relax(void) {
 #endif
 }
 
-static bool is_time_to_attend(Waiter *waiter) {
+bool waiter_is_due(Waiter *waiter) {
     double now = clock_seconds();
     if (waiter->since == 0)
         waiter->since = now;
@@ -52,7 +52,7 @@ OUT_OF_LINE bool waiter_pause_long(Waiter *waiter, bool drives_library) {
         sched_yield();
     else if (!drives_library)
         relax();
-    return looks_up && is_time_to_attend(waiter);
+    return looks_up && waiter_is_due(waiter);
 }
 
 OUT_OF_LINE unsigned waiter_attend_channel(const Waiter *waiter, Communicator *state) {

@@ -28,6 +28,9 @@ static inline bool waiter_pause(Waiter *waiter, bool drives_library) {
     return false;
 }
 
+/* For one that waits in the background: looks at the clock, and says whether to attend. */
+bool waiter_is_due(Waiter *waiter);
+
 /* Whether a multiple of `period` seconds has passed since the last time to attend. */
 static inline bool waiter_has_passed(const Waiter *waiter, double period) {
     return (long)(waiter->waited / period) > (long)(waiter->attended / period);

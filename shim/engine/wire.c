@@ -1,6 +1,7 @@
 #include "shim/engine/wire.h"
 
 #include "base/memory.h"
+#include "shim/job/hook.h"
 #include "shim/job/job.h"
 #include "shim/shm/stall.h"
 
@@ -73,12 +74,27 @@ void wire_receive(Wire *wire, int request, int peer, int slot, Buffer buffer) {
     wire->sources[request] = peer;
 }
 
+#ifndef COLLSHIM_SIMULATED
+/* Tests only a request that has ended, which makes the library do nothing else. */
+static int test_ended(Wire *wire, int *index, MPI_Status *status) {
+    for (*index = 0; *index < wire->count; ++*index) {
+        int found;
+        if (wire->requests[*index] != MPI_REQUEST_NULL && hook_has_ended(wire->requests[*index]))
+            return PMPI_Test(&wire->requests[*index], &found, status);
+    }
+    *index = -1;
+    return MPI_SUCCESS;
+}
+#endif
+
 /* A test would cost SimGrid simulated time, and there is no shared memory to attend to meanwhile.
  */
 static int test_any(Wire *wire, int *index, MPI_Status *status) {
 #ifdef COLLSHIM_SIMULATED
     return PMPI_Waitany(wire->count, wire->requests, index, status);
 #else
+    if (!hook_may_test_any())
+        return test_ended(wire, index, status);
     int found;
     return PMPI_Testany(wire->count, wire->requests, index, &found, status);
 #endif
@@ -118,7 +134,8 @@ typedef struct {
 } Parcel;
 
 void wire_post(const Side *side, int peer, int tag, const void *data, size_t bytes) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    /* A test may advance a call in the background, which may come here again. */
+    static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     static Parcel *parcels;
     static int count;
     Parcel parcel = {.copy = memcpy(reallocate(NULL, bytes, 1), data, bytes)};
@@ -128,9 +145,14 @@ void wire_post(const Side *side, int peer, int tag, const void *data, size_t byt
     parcels = array_grow(parcels, count, sizeof parcel);
     parcels[count++] = parcel;
     for (int done = true; count > 0 && done;) {
-        PMPI_Test(&parcels[count - 1].request, &done, MPI_STATUS_IGNORE);
-        if (done)
-            free(parcels[--count].copy);
+        parcel = parcels[--count];
+        PMPI_Test(&parcel.request, &done, MPI_STATUS_IGNORE);
+        if (done) {
+            free(parcel.copy);
+        } else {
+            parcels = array_grow(parcels, count, sizeof parcel);
+            parcels[count++] = parcel;
+        }
     }
     pthread_mutex_unlock(&lock);
 }

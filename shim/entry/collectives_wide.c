@@ -5,7 +5,7 @@
 typedef MPI_Count Count;
 typedef MPI_Aint Place;
 #define WIDE true
-#define NAME(name) name##_c
+#define SUFFIX _c
 #define CALL_NATIVE call_native_wide
 #include "shim/entry/collectives.h"
 #endif

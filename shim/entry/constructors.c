@@ -12,7 +12,7 @@ static int adopt(int result, const MPI_Comm *made, MPI_Comm parent, MPI_Comm amo
     state_adopt(*made, parent);
     among = among == MPI_COMM_NULL ? *made : among;
     if (start && among != MPI_COMM_NULL)
-        tally_event(event, among, 0, start);
+        tally_event(event, among, start);
     return result;
 }
 

@@ -9,18 +9,22 @@
 #define EXPORTED __attribute__((visibility("default")))
 
 #ifdef COLLSHIM_SIMULATED
-#define PROFILING_NAME(name, parameters) /* SimGrid's own, which is how the shim reaches it */
+#define PROFILING_NAME(prefix, name, \
+                       parameters) /* SimGrid's own, which is how the shim reaches it */
 #else
-#define PROFILING_NAME(name, parameters) \
-    EXPORTED int PMPI_##name parameters __attribute__((alias("shim_" #name)));
+#define PROFILING_NAME(prefix, name, parameters) \
+    EXPORTED int PROFILING(prefix, name)         \
+    parameters __attribute__((alias("shim_" #name)));
 #endif
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments bring their own. */
-#define ENTRY(name, parameters, arguments)                                          \
+#define PREFIXED_ENTRY(prefix, name, parameters, arguments)                         \
     static int shim_##name parameters;                                              \
-    PROFILING_NAME(name, parameters)                                                \
-    EXPORTED int MPI_##name parameters {                                            \
+    PROFILING_NAME(prefix, name, parameters)                                        \
+    EXPORTED int JOIN(prefix, name) parameters {                                    \
         return later_tool.name ? later_tool.name arguments : shim_##name arguments; \
     }                                                                               \
     static int shim_##name parameters
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+#define ENTRY(name, parameters, arguments) PREFIXED_ENTRY(MPI_, name, parameters, arguments)

@@ -7,6 +7,13 @@
 Job job;
 Functions library, later_tool;
 
+bool job_has_rules_for(Form form) {
+    for (int i = 0; i < job.named.count; i++)
+        if (job.named.list[i].form == form)
+            return true;
+    return false;
+}
+
 void job_fail(const char *format, ...) {
     char text[1024];
     va_list arguments;

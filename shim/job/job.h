@@ -14,6 +14,7 @@ typedef struct {
     bool library_yields;    /* when it waits or tests, as Open MPI does if it is oversubscribed */
     bool has_shared_memory; /* on every node that has several ranks */
     bool links_eagerly;     /* see link.h */
+    bool has_hook;          /* see hook.h */
     bool races;             /* `auto` tries other strategies */
     unsigned obstacles;     /* that hold for all communicators */
     size_t cache_share;     /* bytes of the last-level cache that this rank can count on */
@@ -28,6 +29,9 @@ typedef struct {
 } Job;
 
 extern __attribute__((visibility("hidden"))) Job job;
+
+/* Whether some rule of the user's names a collective in this form. */
+bool job_has_rules_for(Form form);
 
 /* Ends the job with a message, which gets "collshim: " in front. */
 __attribute__((format(printf, 1, 2))) _Noreturn void job_fail(const char *format, ...);

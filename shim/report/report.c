@@ -53,7 +53,7 @@ static void print_json(const void *content, FILE *out) {
                 "%s\n  {\"collective\": \"%s\", \"strategy\": \"%s\", \"comm_size\": %" PRId64
                 ", \"max_bytes\": %" PRIu64 ", \"calls\": %" PRIu64
                 ", \"seconds\": %.9f, \"reason\": \"",
-                row == report->rows ? "" : ",", event_name(row->key.event),
+                row == report->rows ? "" : ",", row_name(&row->key),
                 STRATEGIES[row->key.strategy].name, row->key.ranks, max_bytes(row), row->calls,
                 row->time);
         print_reason(&row->key, out);
@@ -73,8 +73,8 @@ static void print_table(const void *content, FILE *out) {
             "max bytes", "calls", "seconds", "reason");
     for (const Row *row = report->rows; row < report->rows + report->count; row++) {
         char size[SIZE_TEXT_BYTES];
-        fprintf(out, "  %-20s %-17s %7" PRId64 " %9s %11" PRIu64 " %11.6f%s",
-                event_name(row->key.event), STRATEGIES[row->key.strategy].name, row->key.ranks,
+        fprintf(out, "  %-20s %-17s %7" PRId64 " %9s %11" PRIu64 " %11.6f%s", row_name(&row->key),
+                STRATEGIES[row->key.strategy].name, row->key.ranks,
                 text_from_size(max_bytes(row), size), row->calls, row->time,
                 row->key.obstacle ? "  " : "");
         print_reason(&row->key, out);
@@ -89,8 +89,8 @@ static void absorb_empty_rows(Report *report) {
     int kept = 0;
     for (int i = 0; i < report->count; i++) {
         Row row = report->rows[i], *last = &report->rows[GREATER(kept - 1, 0)];
-        bool alike = kept && last->key.event == row.key.event && last->key.ranks == row.key.ranks &&
-                     last->key.strategy == row.key.strategy;
+        bool alike = kept && last->key.event == row.key.event && last->key.form == row.key.form &&
+                     last->key.ranks == row.key.ranks && last->key.strategy == row.key.strategy;
         if (!alike || (last->calls && row.calls)) {
             report->rows[kept++] = row;
             continue;

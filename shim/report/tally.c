@@ -17,7 +17,8 @@ static Entry *table, *recent[64];
 OUT_OF_LINE void tally_merge(const Row *row) {
     const RowKey *key = &row->key;
     lock_take(&lock);
-    Entry **slot = &recent[(key->event * 5 + key->bucket + key->ranks * 11) % LENGTH(recent)];
+    Entry **slot =
+        &recent[(key->event * 5 + key->form * 23 + key->bucket + key->ranks * 11) % LENGTH(recent)];
     if (!*slot || memcmp(&(*slot)->row.key, key, sizeof *key) != 0)
         HASH_FIND(hh, table, key, sizeof *key, *slot);
     if (!*slot) {
@@ -45,9 +46,17 @@ static void place_row(Row *row, const Communicator *state) {
     row->calls = !state || (state->rank == 0 && (!remote || communicator_is_lower(state)));
 }
 
-void tally_collective(const Communicator *state, Collective collective, int root,
-                      const Outcome *outcome, uint64_t start) {
-    Row row = row_create(collective, outcome->bytes, start);
+size_t tally_bytes(const Operands *operands) {
+    if (!job.options.report || !collective_has(operands->collective, LOCAL_SIZES))
+        return operands->bytes;
+    const Blocks *own = operands->send.number ? &operands->send : &operands->receive;
+    return own->number ? blocks_total_bytes(own) / own->number : 0;
+}
+
+void tally_collective(const Communicator *state, const Call *call, const Outcome *outcome,
+                      uint64_t start) {
+    Row row = row_create(call->collective, outcome->bytes, start);
+    row.key.form = call->form;
     row.key.strategy = outcome->strategy;
     if (outcome->obstacles) {
         row.key.passed = outcome->passed;
@@ -58,15 +67,15 @@ void tally_collective(const Communicator *state, Collective collective, int root
     }
     place_row(&row, state);
     /* Of the root's group, only the root knows what an intercommunicator's broadcast did. */
-    bool across = state && state->inter && collective == BCAST;
+    bool across = state && state->inter && call->collective == BCAST;
     if (across)
-        row.calls = root == MPI_ROOT;
-    if (!across || root != MPI_PROC_NULL)
+        row.calls = call->root == MPI_ROOT;
+    if (!across || call->root != MPI_PROC_NULL)
         tally_merge(&row);
 }
 
-void tally_event(Event event, MPI_Comm comm, size_t bytes, uint64_t start) {
-    Row row = row_create(event, bytes, start);
+void tally_event(Event event, MPI_Comm comm, uint64_t start) {
+    Row row = row_create(event, 0, start);
     place_row(&row, state_find(comm));
     tally_merge(&row);
 }
@@ -81,6 +90,7 @@ void tally_scale(double seconds_per_tick) {
 static int compare_rows(const void *a, const void *b) {
     const RowKey *left = a, *right = b;
     int order = left->event - right->event;
+    order = order ? order : left->form - right->form;
     order = order ? order : (int)(right->ranks - left->ranks);
     return order ? order : memcmp(left, right, sizeof *left);
 }
@@ -96,20 +106,12 @@ Row *tally_rows(int *count) {
     return rows;
 }
 
-const char *event_name(int event) {
-    static const char *const names[] = {"scan",
-                                        "exscan",
-                                        "alltoallw",
-                                        "comm_split",
-                                        "comm_split_type",
-                                        "comm_dup",
-                                        "comm_create",
-                                        "comm_create_group",
-                                        "cart_create",
-                                        "cart_sub",
-                                        "graph_create",
-                                        "dist_graph_create",
-                                        "intercomm_create",
-                                        "intercomm_merge"};
-    return event < COLLECTIVE_COUNT ? collective_name(event) : names[event - COLLECTIVE_COUNT];
+const char *row_name(const RowKey *key) {
+    static const char *const names[] = {
+        "comm_split",        "comm_split_type",  "comm_dup",       "comm_create",
+        "comm_create_group", "cart_create",      "cart_sub",       "graph_create",
+        "dist_graph_create", "intercomm_create", "intercomm_merge"};
+    if (key->event < COLLECTIVE_COUNT)
+        return collective_name_in(key->event, key->form);
+    return names[key->event - COLLECTIVE_COUNT];
 }

@@ -3,16 +3,14 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "shim/call/operands.h"
 #include "shim/comm/communicator.h"
 #include "shim/job/job.h"
 #include "shim/report/outcome.h"
 
 /* What is counted but never rerouted. The numbers go on from the collectives'. */
 typedef enum {
-    EVENT_SCAN = COLLECTIVE_COUNT,
-    EVENT_EXSCAN,
-    EVENT_ALLTOALLW,
-    EVENT_COMM_SPLIT,
+    EVENT_COMM_SPLIT = COLLECTIVE_COUNT,
     EVENT_COMM_SPLIT_TYPE,
     EVENT_COMM_DUP,
     EVENT_COMM_CREATE,
@@ -27,11 +25,11 @@ typedef enum {
 
 /* No padding, so the bytes can be compared. */
 typedef struct {
-    uint8_t event, strategy;
+    uint8_t event, form, strategy;
     uint8_t bucket;           /* 0 for no bytes, or else b for up to 2^(b-1) */
     uint8_t passed, obstacle; /* the strategy that gave way, and to what: 0 for nothing, or an
                                  Obstacle plus 1 */
-    uint8_t unused[3];
+    uint8_t unused[2];
     int64_t ranks;
 } RowKey;
 
@@ -56,10 +54,14 @@ static inline uint64_t tally_begin(void) {
     return UNLIKELY(job.options.report) && job.running ? tally_ticks() : 0;
 }
 
-/* `state` may be NULL. */
-void tally_collective(const Communicator *state, Collective collective, int root,
-                      const Outcome *outcome, uint64_t start);
-void tally_event(Event event, MPI_Comm comm, size_t bytes, uint64_t start);
+/* The size that the report gives a call. Where none is common to all ranks, it is the mean of this
+ * rank's blocks. */
+size_t tally_bytes(const Operands *operands);
+
+/* `state` may be NULL. Of the call, only the collective, its form and its root count. */
+void tally_collective(const Communicator *state, const Call *call, const Outcome *outcome,
+                      uint64_t start);
+void tally_event(Event event, MPI_Comm comm, uint64_t start);
 
 /* Adds another rank's row to this rank's. */
 void tally_merge(const Row *row);
@@ -70,4 +72,4 @@ void tally_scale(double seconds_per_tick);
 /* A sorted copy, for the caller to free. */
 Row *tally_rows(int *count);
 
-const char *event_name(int event);
+const char *row_name(const RowKey *key);

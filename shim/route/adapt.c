@@ -158,7 +158,7 @@ static uint64_t stamp_of(const Communicator *state, const Operands *operands, co
 }
 
 static bool meet(const Communicator *state, const Operands *operands, Kind *kind) {
-    bool waits_anyway = !collective_in(operands->collective, ROOTED);
+    bool waits_anyway = !collective_in(operands->collective, ONE_WAY);
     double start = PMPI_Wtime(), left = budget_left() - kind->seconds;
     double patience = LESSER(FIRST_PATIENCE * (1 << LESSER(kind->misses, 16)), left);
     kind->meetings++;
@@ -217,11 +217,9 @@ void adapt_after_trial(Trial *trial) {
     conclude(trial->state, trial->kind, trial->race);
 }
 
-static void count_messages(const Communicator *state, const Operands *operands) {
-    int64_t *balance = &state->history->balance[operands->collective];
-    for (int peer = 0; peer < state->size; peer++)
-        if (peer != state->rank)
-            *balance += !!operands_bytes_to(operands, peer) - !!operands_bytes_from(operands, peer);
+static uint64_t count_message(int source, int target, size_t bytes) {
+    (void)source, (void)target;
+    return bytes > 0;
 }
 
 const Choice *adapt(Communicator *state, const Call *call, const Operands *operands,
@@ -241,7 +239,8 @@ const Choice *adapt(Communicator *state, const Call *call, const Operands *opera
         candidate = take_turn(state, call, operands, kind, trial);
     }
     if (collective_has(collective, LOCAL_SIZES))
-        count_messages(state, operands);
+        history->balance[collective] +=
+            operands_balance(operands, state->rank, state->size, count_message);
 
     const Choice *choice = built_in;
     if (kind && candidate < 0)

@@ -79,6 +79,6 @@ void agreement_check(const Communicator *state, const Call *call, const Operands
     }
     free(all);
     if (all_good && operands && collective_has(call->collective, VARIED) &&
-        !collective_has(call->collective, REDUCES))
+        !collective_has(call->collective, REDUCES | NEIGHBORS))
         check_pairs(state, call->comm, operands);
 }

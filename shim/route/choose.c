@@ -15,7 +15,7 @@ static unsigned obstacles_of_reduction(const Communicator *state, const Operands
         obstacles |= ONLY(OBSTACLE_NON_COMMUTATIVE);
     if (must_keep_order)
         obstacles |= ONLY(OBSTACLE_REPRODUCIBLE);
-    if (state->reduces_natively && collective_has(operands->collective, TO_ROOT))
+    if (state->reduces_natively && collective_in(operands->collective, ONE_WAY))
         obstacles |= ONLY(OBSTACLE_NOT_SET_UP);
     /* On one node the library is as good as messages get. So it takes long elements, which it folds
      * without packing, and without shared memory all that it gives the same bits for. */
@@ -44,8 +44,8 @@ static const Choice *consult(const Communicator *state, const Call *call, const 
         obstacles |= obstacles_of_reduction(state, operands);
     const Choice *passed = NULL, *choice = &native;
     if (side->team)
-        choice = menu_choose(&side->team->menu, call->collective, operands ? operands->bytes : 0,
-                             obstacles, &passed);
+        choice = menu_choose(&side->team->menus[call->form], call->collective,
+                             operands ? operands->bytes : 0, obstacles, &passed);
     outcome->strategy = choice->strategy;
     outcome->met = obstacles;
     outcome->passed = passed ? passed->strategy : STRATEGY_AUTO;
@@ -56,7 +56,8 @@ static const Choice *consult(const Communicator *state, const Call *call, const 
 }
 
 static bool makes_ranks_meet(const Operands *operands) {
-    return !collective_in(operands->collective, ROOTED | SIZELESS) && !operands_are_empty(operands);
+    return !collective_in(operands->collective, ONE_WAY | SIZELESS) &&
+           !operands_are_empty(operands);
 }
 
 /* A communicator that had to go without a mailbox asks again, less and less often. */
@@ -76,6 +77,17 @@ static const Choice *choose_between_groups(Communicator *state, const Call *call
         (local->menu.choices[BCAST]->named || remote->menu.choices[BCAST]->named))
         link_open(state, call->comm, true);
     return consult(state, call, operands, state->linked ? 0 : ONLY(OBSTACLE_NOT_SET_UP), outcome);
+}
+
+/* Starting is local, so it links nothing. A communicator that has once started a call natively for
+ * that reason goes on doing so, and the bits stay the same. */
+const Choice *choose_at_start(Communicator *state, const Call *call, const Operands *operands,
+                              Outcome *outcome) {
+    state->starts_natively |= !state->linked && operands && !operands_are_empty(operands);
+    unsigned obstacles = job.has_hook ? 0 : ONLY(OBSTACLE_NO_HOOK);
+    if (state->starts_natively || !state->linked)
+        obstacles |= ONLY(OBSTACLE_NOT_SET_UP);
+    return consult(state, call, operands, obstacles, outcome);
 }
 
 const Choice *choose(Communicator *state, const Call *call, const Operands *operands,

@@ -10,3 +10,7 @@
  * for arguments that the shim does not take. */
 const Choice *choose(Communicator *state, const Call *call, const Operands *operands,
                      Outcome *outcome);
+
+/* The same for a nonblocking or persistent call on an intracommunicator. */
+const Choice *choose_at_start(Communicator *state, const Call *call, const Operands *operands,
+                              Outcome *outcome);

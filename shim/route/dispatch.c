@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "shim/comm/link.h"
 #include "shim/comm/states.h"
+#include "shim/engine/queue.h"
 #include "shim/engine/watchdog.h"
 #include "shim/report/tally.h"
 #include "shim/route/adapt.h"
@@ -11,14 +12,6 @@
 #include "shim/route/choose.h"
 #include "shim/route/perform.h"
 #include "shim/route/verify.h"
-
-/* Where no size is common to all ranks, the mean of this rank's blocks. */
-static size_t reported_bytes(const Operands *operands) {
-    if (!job.options.report || !collective_has(operands->collective, LOCAL_SIZES))
-        return operands->bytes;
-    Blocks own = operands->send.number ? operands->send : operands->receive;
-    return blocks_total_bytes(&own) / own.number;
-}
 
 /* Gives an error to the communicator's handler, unless that is gone, and returns it. */
 OUT_OF_LINE static int raise_error(const Communicator *state, MPI_Comm comm, int error) {
@@ -38,7 +31,7 @@ static bool read_between_groups(Operands *operands, const Call *call) {
         plain.receive = (Arguments){.type = MPI_BYTE};
     else if (call->root != MPI_ROOT && (call->root < 0 || call->root >= remote_size))
         plain.root = -1;
-    return operands_read(operands, &plain, call->root != MPI_ROOT, 2);
+    return operands_read(operands, &plain, call->root != MPI_ROOT, 2, NULL);
 }
 
 /* Across nodes, the watchdog must know how each rank went about each call. */
@@ -59,13 +52,10 @@ static int carry_out(Operation *operation, const Call *call) {
     bool stands_by = state->inter && call->root == MPI_PROC_NULL;
     if (stands_by ? !state->linked : operation->choice->strategy == STRATEGY_NATIVE)
         return call_native(call);
-    Blocks result = operands->receive;
-    if (collective_in(call->collective, REDUCE_SCATTERS))
-        result.base = (char *)call->receive.address;
     Expectation *expected = job.options.verify ? verify_begin(state, call, operands) : NULL;
     perform(operation, call);
     if (expected)
-        verify_end(expected, &result, operation->choice, operation->error);
+        verify_end(expected, operation->choice, operation->error);
     return operation->error == MPI_SUCCESS ? MPI_SUCCESS
                                            : raise_error(state, call->comm, operation->error);
 }
@@ -73,8 +63,6 @@ static int carry_out(Operation *operation, const Call *call) {
 static int route(Operation *operation, const Call *call, bool good, Outcome *outcome) {
     Communicator *state = operation->state;
     Operands *operands = &operation->operands;
-    if (!state->surveyed)
-        link_survey(state, call->comm);
     if (job.options.verify && !state->inter)
         agreement_check(state, call, good ? operands : NULL);
     operation->choice = choose(state, call, good ? operands : NULL, outcome);
@@ -82,7 +70,7 @@ static int route(Operation *operation, const Call *call, bool good, Outcome *out
         perform_skip(state, call);
         return call_native(call);
     }
-    outcome->bytes = reported_bytes(operands);
+    outcome->bytes = tally_bytes(operands);
     if (!state->history || operation->choice->named || operands_are_empty(operands))
         return carry_out(operation, call);
     Trial trial;
@@ -107,14 +95,17 @@ OUT_OF_LINE int dispatch(Communicator *state, const Call *call) {
     } else {
         Operation operation;
         operation.state = state;
-        bool good = state->inter
-                        ? read_between_groups(&operation.operands, call)
-                        : operands_read(&operation.operands, call, state->rank, state->size);
+        if (!state->surveyed)
+            link_survey(state, call->comm);
+        if (communicator_has_pending(state))
+            queue_drain(state);
+        bool good = state->inter ? read_between_groups(&operation.operands, call)
+                                 : perform_read(&operation, call);
         result = route(&operation, call, good, &outcome);
         operands_release(&operation.operands);
     }
     if (start)
-        tally_collective(state, call->collective, call->root, &outcome, start);
+        tally_collective(state, call, &outcome, start);
     if (state)
         communicator_set_busy(state, false);
     return result;

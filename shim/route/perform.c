@@ -25,6 +25,13 @@ void perform_skip(Communicator *state, const Call *call) {
     link_find_ways(state);
 }
 
+bool perform_read(Operation *operation, const Call *call) {
+    Communicator *state = operation->state;
+    if (collective_has(call->collective, NEIGHBORS) && !state->neighborhood)
+        state->neighborhood = neighborhood_create(call->comm, state->rank, state->size);
+    return operands_read(&operation->operands, call, state->rank, state->size, state->neighborhood);
+}
+
 void perform(Operation *operation, const Call *call) {
     Communicator *state = operation->state;
     bool follows_skip = state->channel && state->channel->skipped_call;
@@ -48,7 +55,7 @@ OUT_OF_LINE void perform_apart(Communicator *state, const Call *call, const Choi
     operation.state = state;
     operation.choice = choice;
     operation.recorded = false;
-    operands_read(&operation.operands, call, state->rank, state->size);
+    perform_read(&operation, call);
     operation.operands.is_notice = is_notice;
     if (choice->strategy == STRATEGY_NATIVE)
         call_native(call);

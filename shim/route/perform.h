@@ -3,6 +3,9 @@
 
 #include "shim/engine/operation.h"
 
+/* Reads the operands of an intracommunicator's call into an operation whose state is set. */
+bool perform_read(Operation *operation, const Call *call);
+
 /* Starts an operation whose first four fields are set, and waits for its end. */
 void perform(Operation *operation, const Call *call);
 

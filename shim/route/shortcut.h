@@ -154,8 +154,9 @@ static inline size_t reported_bytes(const Brief *brief, size_t bytes, int size) 
 static inline size_t shortcut_read(Brief *brief, const Communicator *state, const Call *call) {
     Collective collective = call->collective;
     int rank = state->rank, size = state->size;
-    if (UNLIKELY(!state->short_bytes[collective] || call->wide || call->root < 0 ||
-                 call->root >= size))
+    if (collective_has(collective, TYPED | PREFIX | NEIGHBORS) ||
+        UNLIKELY(!state->short_bytes[collective] || communicator_has_pending(state) || call->wide ||
+                 call->root < 0 || call->root >= size))
         return 0;
     *brief = (Brief){collective, .root = collective_in(collective, ROOTED) ? call->root : EVERYONE};
     size_t bytes = 1;
@@ -168,7 +169,7 @@ static inline size_t shortcut_read(Brief *brief, const Communicator *state, cons
     return UNLIKELY(bytes > state->short_bytes[collective]) ? 0 : bytes;
 }
 
-/* As count_messages in adapt.c. */
+/* The messages that the rank sends, less those that it receives. */
 static inline int shortcut_balance(const Brief *brief, const Channel *channel) {
     int balance = 0;
     for (int step = 0; step < exchange_steps(channel, brief->root); step++) {
@@ -200,7 +201,7 @@ static inline bool shortcut_take(Communicator *state, const Call *call) {
         state->history->balance[collective] += shortcut_balance(&brief, state->channel);
     if (UNLIKELY(start) && is_done)
         tally_collective(
-            state, collective, 0,
+            state, &(Call){.collective = collective},
             &(Outcome){STRATEGY_SHM, .bytes = reported_bytes(&brief, bytes, state->size)}, start);
     communicator_set_busy(state, false);
     return is_done;

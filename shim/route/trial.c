@@ -20,15 +20,8 @@ static const Blocks *written_by(const Operands *operands) {
 }
 
 /* Over all ranks these add up to 0, if each message is as long as its receiver expects. */
-static uint64_t sum_messages(const Communicator *state, const Operands *operands) {
-    uint64_t sum = 0;
-    for (int peer = 0; peer < state->size; peer++) {
-        if (peer == state->rank)
-            continue;
-        sum += hash_add(hash_add(state->rank, 0), peer) * operands_bytes_to(operands, peer);
-        sum -= hash_add(hash_add(peer, 0), state->rank) * operands_bytes_from(operands, peer);
-    }
-    return sum;
+static uint64_t weigh_message(int source, int target, size_t bytes) {
+    return hash_add(hash_add(source, 0), target) * bytes;
 }
 
 /* Open MPI cuts these by elements, and hangs or crashes where the ranks' types differ in size. */
@@ -47,7 +40,8 @@ bool trial_open(Trial *trial) {
     uint64_t sums[SUMS] = {written > MOST_SAVED_BYTES, operands->bytes};
     if (collective_has(operands->collective, LOCAL_SIZES)) {
         sums[BYTES] = written;
-        sums[MISMATCH] = sum_messages(trial->state, operands);
+        sums[MISMATCH] =
+            operands_balance(operands, trial->state->rank, trial->state->size, weigh_message);
         sums[IN_FLIGHT] = trial->state->history->balance[operands->collective];
     }
     sums[SIZES] = element_that_must_match(operands);

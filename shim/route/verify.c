@@ -1,6 +1,7 @@
 #include "shim/route/verify.h"
 
 #include "base/memory.h"
+#include "shim/engine/queue.h"
 #include "shim/job/job.h"
 
 #include <float.h>
@@ -16,14 +17,27 @@ typedef struct {
 
 struct Expectation {
     Collective collective;
+    Form form;
     int rank, ranks;
     Op *op; /* of a reduction */
     Number number;
     Blocks result;           /* the library's, packed */
     long double *magnitudes; /* for each number of a reduction, its inputs' summed sizes */
+    Blocks actual;           /* where the shim's result will be */
+    /* What the library's calls use until they have ended. */
+    Blocks input;
+    long double *own_magnitudes;
+    Op sum;
+    const void *arrays[2];
+    int calls;
+    struct {
+        MPI_Datatype type;
+        MPI_Op op;
+    } carriers[GATES];
+    MPI_Request requests[GATES];
 };
 
-static _Thread_local Op *current_op;
+static int op_key;
 
 /* The caller frees its `offsets`. A receive side is packed too, so that what a call leaves alone is
  * found as it was. */
@@ -71,29 +85,42 @@ static long double size_at(const Number *number, const char *data, size_t index)
 }
 
 static void fold_packed(void *in, void *inout, int *count, MPI_Datatype *type) {
-    int size;
+    int size, found;
     PMPI_Type_size(*type, &size);
+    Op *op;
+    PMPI_Type_get_attr(*type, op_key, &op, &found);
     Buffer own = buffer_plain(inout, (size_t)*count * size);
     if (own.bytes)
-        reducer_fold_pair(&current_op->reducer, own, own, in, false);
+        reducer_fold_pair(&op->reducer, own, own, in, false);
+}
+
+static void create_key(void) {
+    PMPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &op_key, NULL);
+}
+
+static void run(Expectation *expected, Call copy) {
+    copy.request = &expected->requests[expected->calls++];
+    call_native(&copy);
 }
 
 /* Runs the reduction in the library on elements of `bytes` each, which the shim folds. */
-static void run_carried(Call copy, Op *op, size_t bytes) {
-    current_op = op;
+static void run_carried(Expectation *expected, Call copy, Op *op, size_t bytes) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_key);
     PMPI_Type_contiguous((int)bytes, MPI_BYTE, &copy.send.type);
     PMPI_Type_commit(&copy.send.type);
+    PMPI_Type_set_attr(copy.send.type, op_key, op);
     PMPI_Op_create(fold_packed, op->reducer.commutative, &copy.op);
-    copy.receive.type = copy.send.type;
+    expected->carriers[expected->calls].type = copy.receive.type = copy.send.type;
+    expected->carriers[expected->calls].op = copy.op;
     /* Open MPI's ring allreduce, which a user may have forced, ignores rank order. */
-    bool in_two_steps = copy.collective == ALLREDUCE && !op->reducer.commutative;
+    bool in_two_steps =
+        copy.collective == ALLREDUCE && !op->reducer.commutative && copy.form == FORM_BLOCKING;
     copy.collective = in_two_steps ? REDUCE : copy.collective;
-    call_native(&copy);
+    run(expected, copy);
     copy.collective = BCAST;
     if (in_two_steps)
         call_native(&copy);
-    library.Op_free(&copy.op);
-    PMPI_Type_free(&copy.send.type);
 }
 
 /* Some of the libraries' kernels are faulty, and they would need pairs and users' types unpacked.
@@ -106,16 +133,15 @@ static bool library_can_fold(const Op *op) {
 static void sum_magnitudes(Expectation *expected, Call copy, const Blocks *input) {
     const Number *number = &expected->number;
     size_t count = input->offsets[1] / number->bytes;
-    long double *own = allocate(count, sizeof *own);
+    long double *own = expected->own_magnitudes = allocate(count, sizeof *own);
     for (size_t i = 0; i < count; i++)
         own[i] = size_at(number, input->base, i);
     expected->magnitudes = allocate(count, sizeof *own);
     copy.send.address = own;
     copy.receive.address = expected->magnitudes;
-    Op sum;
-    op_find(&sum, MPI_SUM, *layout_slot(MPI_LONG_DOUBLE));
-    run_carried(copy, &sum, expected->op->layout->map.size / number->bytes * sizeof *own);
-    free(own);
+    op_find(&expected->sum, MPI_SUM, *layout_slot(MPI_LONG_DOUBLE));
+    run_carried(expected, copy, &expected->sum,
+                expected->op->layout->map.size / number->bytes * sizeof *own);
 }
 
 /* A side as counts of bytes, which the library handles whatever the program's types are. The
@@ -126,52 +152,92 @@ static Arguments as_bytes(const Blocks *packed) {
         counts[block] = (int)blocks_at(packed, block).bytes;
         counts[number + block] = (int)packed->offsets[block];
     }
-    return (Arguments){number ? packed->base : NULL, MPI_BYTE, counts[0], counts, counts + number};
+    return (Arguments){
+        number ? packed->base : NULL, MPI_BYTE, counts[0], counts, counts + number, NULL};
 }
 
-static void run_moving(Call *copy, const Blocks *input, const Blocks *result, bool in_place) {
+static void run_moving(Expectation *expected, Call copy, bool in_place) {
+    const Blocks *input = &expected->input, *result = &expected->result;
     Arguments send = as_bytes(input), receive = as_bytes(result);
-    copy->wide = false;
-    copy->send = send;
-    copy->receive = copy->collective == BCAST && input->number ? send : receive;
+    expected->arrays[0] = send.counts;
+    expected->arrays[1] = receive.counts;
+    if (copy.collective == ALLTOALLW)
+        copy.collective = ALLTOALLV;
+    if (collective_has(copy.collective, NEIGHBORS) && collective_has(copy.collective, SENDS_EACH))
+        copy.collective = NEIGHBOR_ALLTOALLV;
+    copy.wide = false;
+    copy.send = send;
+    copy.receive = copy.collective == BCAST && input->number ? send : receive;
     if (in_place && !input->number)
-        copy->send.address = MPI_IN_PLACE;
+        copy.send.address = MPI_IN_PLACE;
     if (in_place && !result->number)
-        copy->receive.address = MPI_IN_PLACE;
-    call_native(copy);
-    free((void *)send.counts);
-    free((void *)receive.counts);
+        copy.receive.address = MPI_IN_PLACE;
+    run(expected, copy);
+}
+
+static void run_folding(Expectation *expected, Call copy, Operands *operands) {
+    expected->op = &operands->op;
+    expected->number = number_of(operands->op.layout->element);
+    copy.send.address = expected->input.base;
+    copy.receive.address = expected->result.number ? expected->result.base : NULL;
+    copy.receive.counts = operands->shares;
+    /* An exclusive scan's first rank gets nothing, but some libraries write there anyway. */
+    if (collective_has(copy.collective, PREFIX) && !expected->result.number)
+        copy.receive.address = expected->arrays[0] = allocate(expected->input.offsets[1], 1);
+    if (expected->number.bytes)
+        sum_magnitudes(expected, copy, &expected->input);
+    if (library_can_fold(&operands->op))
+        run(expected, copy);
+    else
+        run_carried(expected, copy, &operands->op, operands->op.layout->map.size);
+}
+
+/* Whether the library's int counts reach, on all ranks. */
+static bool fits(const Communicator *state, const Call *call, const Operands *operands) {
+    if (collective_has(call->collective, SENDS_EACH | RECEIVES_EACH) &&
+        !collective_has(call->collective, LOCAL_SIZES))
+        return operands->bytes * state->size <= INT_MAX;
+    int does = blocks_total_bytes(&operands->send) <= INT_MAX &&
+               blocks_total_bytes(&operands->receive) <= INT_MAX;
+    if (collective_has(call->collective, LOCAL_SIZES) && call->form == FORM_BLOCKING)
+        library.Allreduce(MPI_IN_PLACE, &does, 1, MPI_INT, MPI_LAND, call->comm);
+    else if (collective_has(call->collective, LOCAL_SIZES) && !does)
+        job_fail("COLLSHIM_VERIFY cannot check an %s of over 2 GiB",
+                 collective_name_in(call->collective, FORM_NONBLOCKING));
+    return does;
 }
 
 Expectation *verify_begin(const Communicator *state, const Call *call, Operands *operands) {
-    Blocks input = operands->send, result = operands->receive;
-    int fits = blocks_total_bytes(&input) <= INT_MAX && blocks_total_bytes(&result) <= INT_MAX;
-    if (collective_in(call->collective, SIZELESS | GATHERS | SCATTERS))
-        library.Allreduce(MPI_IN_PLACE, &fits, 1, MPI_INT, MPI_LAND, call->comm);
     bool empty = !operands->bytes && !collective_in(call->collective, SIZELESS);
-    if (!fits || empty)
+    /* Some libraries swap the two blocks there, against the standard. */
+    bool is_doubtful = operands->neighborhood && operands->neighborhood->has_short_ring;
+    if (empty || is_doubtful || !fits(state, call, operands))
         return NULL;
-    input = packed_copy(&input);
-    result = packed_copy(&result);
     Expectation *expected = allocate(1, sizeof *expected);
-    *expected = (Expectation){call->collective, state->rank, state->size, .result = result};
-    Call copy = *call;
-    if (collective_in(call->collective, REDUCTIONS)) {
-        expected->op = &operands->op;
-        expected->number = number_of(operands->op.layout->element);
-        copy.send.address = input.base;
-        copy.receive.address = result.number ? result.base : NULL;
-        if (expected->number.bytes)
-            sum_magnitudes(expected, copy, &input);
-        if (library_can_fold(&operands->op))
-            call_native(&copy);
-        else
-            run_carried(copy, &operands->op, operands->op.layout->map.size);
-    } else {
-        run_moving(&copy, &input, &result, operands->in_place);
+    *expected = (Expectation){call->collective,
+                              call->form,
+                              state->rank,
+                              state->size,
+                              .result = packed_copy(&operands->receive),
+                              .actual = operands->receive,
+                              .input = packed_copy(&operands->send)};
+    for (int i = 0; i < GATES; i++) {
+        expected->requests[i] = MPI_REQUEST_NULL;
+        expected->carriers[i].op = MPI_OP_NULL;
     }
-    free((void *)input.offsets);
+    if (collective_in(call->collective, REDUCE_SCATTERS))
+        expected->actual.base = (char *)call->receive.address;
+    Call copy = *call;
+    copy.form = call->form == FORM_BLOCKING ? FORM_BLOCKING : FORM_NONBLOCKING;
+    if (collective_has(call->collective, REDUCES))
+        run_folding(expected, copy, operands);
+    else
+        run_moving(expected, copy, operands->in_place);
     return expected;
+}
+
+MPI_Request *verify_requests(Expectation *expected) {
+    return expected->requests;
 }
 
 static bool within_rounding(const Expectation *expected, const char *actual, size_t index) {
@@ -214,21 +280,35 @@ static void complain(const Expectation *expected, const Choice *choice, size_t e
         stderr,
         "collshim: %s: %s by %s differs from the MPI library's on rank %d of %d (world rank %d), "
         "first at element %zu%s\n",
-        unsure ? "warning" : "verification failed", collective_name(expected->collective),
-        STRATEGIES[choice->strategy].name, expected->rank, expected->ranks, job.rank, element,
+        unsure ? "warning" : "verification failed",
+        collective_name_in(expected->collective, expected->form), STRATEGIES[choice->strategy].name,
+        expected->rank, expected->ranks, job.rank, element,
         unsure ? "; the program's own operation may round differently in another order" : "");
     if (!unsure)
         library.Abort(MPI_COMM_WORLD, 1);
 }
 
-void verify_end(Expectation *expected, const Blocks *result, const Choice *choice, int error) {
-    Blocks actual = packed_copy(result);
+static void expectation_free(Expectation *expected) {
+    for (int i = 0; i < GATES; i++) {
+        if (expected->carriers[i].op == MPI_OP_NULL)
+            continue;
+        library.Op_free(&expected->carriers[i].op);
+        PMPI_Type_free(&expected->carriers[i].type);
+    }
+    const void *owned[] = {expected->result.offsets, expected->input.offsets, expected->magnitudes,
+                           expected->own_magnitudes, expected->arrays[0],     expected->arrays[1]};
+    for (int i = 0; i < LENGTH(owned); i++)
+        free((void *)owned[i]);
+    free(expected);
+}
+
+void verify_end(Expectation *expected, const Choice *choice, int error) {
+    Blocks actual = packed_copy(&expected->actual);
     size_t bytes = error == MPI_SUCCESS ? blocks_total_bytes(&actual) : 0;
     size_t offset = bytes ? first_difference(expected, actual.base, bytes) : 0;
+    const Typemap *map = expected->actual.map;
     if (offset < bytes)
-        complain(expected, choice, offset / result->map->size);
+        complain(expected, choice, map ? offset / map->size : offset);
     free((void *)actual.offsets);
-    free((void *)expected->result.offsets);
-    free(expected->magnitudes);
-    free(expected);
+    expectation_free(expected);
 }

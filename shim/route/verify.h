@@ -11,4 +11,7 @@ typedef struct Expectation Expectation;
 Expectation *verify_begin(const Communicator *state, const Call *call, Operands *operands);
 
 /* Ends the job with a message if the result differs, unless the call failed. Frees `expected`. */
-void verify_end(Expectation *expected, const Blocks *result, const Choice *choice, int error);
+void verify_end(Expectation *expected, const Choice *choice, int error);
+
+/* Unless the call is blocking, the library is not done until these GATES requests are. */
+MPI_Request *verify_requests(Expectation *expected);

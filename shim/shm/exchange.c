@@ -16,13 +16,25 @@ void exchange_start(Exchange *exchange, const Channel *channel, const NodeTask *
                    .root = task->root,
                    .in_place = task->in_place && collective_in(task->collective, ALLTOALLS),
                    .chunk_bytes = task->chunk_bytes};
+    exchange->takes_few_turns = task->crowded && channel->size <= GROUP_BLOCK;
+    if (task->targets) {
+        exchange->out = (Sweep){task->send, task->targets->list, .steps = task->targets->count};
+        exchange->in = (Sweep){task->receive, task->sources->list, .steps = task->sources->count};
+        return;
+    }
     /* In a gather the root would have to do all the copying, and in place the block must be gone.
      */
     exchange->may_lend = !gathers && !exchange->in_place && isfinite(single_copy_cost);
-    exchange->takes_few_turns = task->crowded && channel->size <= GROUP_BLOCK;
     if ((!is_rooted || is_root) && task->send->number && task->receive->number &&
         !exchange->in_place)
         exchange->own_bytes = blocks_for(task->send, channel->rank).bytes;
+}
+
+static Edge sweep_edge(const Sweep *sweep, const Channel *channel, int root) {
+    if (sweep->edges)
+        return sweep->edges[sweep->step];
+    int peer = exchange_peer(channel, root, sweep->step);
+    return (Edge){peer, peer};
 }
 
 static bool sweep_is_over(const Sweep *sweep) {
@@ -81,10 +93,11 @@ static bool exchange_hear_back(Channel *channel, int reader, bool *refused) {
 /* Takes one step forward, if it can. */
 static bool exchange_send(Exchange *exchange, Channel *channel) {
     Sweep *out = &exchange->out;
-    int reader = exchange_peer(channel, exchange->root, out->step);
+    Edge edge = sweep_edge(out, channel, exchange->root);
+    int reader = edge.peer;
     if (reader == channel->rank)
         return sweep_next(out);
-    Buffer block = blocks_for(out->blocks, reader);
+    Buffer block = blocks_for(out->blocks, edge.block);
     Peer *peer = &channel->peers[reader];
     bool wanted = block.bytes > 0;
     if (out->in_second_pass && !out->offset) {
@@ -134,10 +147,11 @@ static bool exchange_would_overwrite(const Exchange *exchange, size_t end) {
 
 static bool exchange_receive(Exchange *exchange, Channel *channel, unsigned *faults) {
     Sweep *in = &exchange->in;
-    int writer = exchange_peer(channel, exchange->root, in->step);
+    Edge edge = sweep_edge(in, channel, exchange->root);
+    int writer = edge.peer;
     if (writer == channel->rank)
         return sweep_next(in);
-    Buffer target = blocks_for(in->blocks, writer);
+    Buffer target = blocks_for(in->blocks, edge.block);
     if (!target.bytes || (in->in_second_pass && !channel->peers[writer].refused))
         return sweep_next(in);
     const Note *note = channel_find_pair(channel, writer, target.bytes);

@@ -1,4 +1,5 @@
-/* Gather, scatter and alltoall: a message for each pair of ranks with something to move.
+/* Gather, scatter, alltoall and the calls among neighbours: a message for each pair of ranks with
+ * something to move.
  *
  * A long block may be lent: its note holds its address, and the reader takes it in one copy. The
  * kernel may refuse that, so a second pass sends what was refused through the ring after all. */
@@ -9,6 +10,7 @@
 /* One direction's way through the peers. */
 typedef struct {
     const Blocks *blocks;
+    const Edge *edges; /* NULL if each step has the peer of exchange_peer, and its block */
     int step, steps;
     size_t offset;          /* within the block */
     bool has_chosen, lends; /* how to send it */

@@ -7,6 +7,8 @@ static NodeKind node_kind(const NodeTask *task) {
     if (collective_has(task->collective, NO_DATA) && task->algorithm == SHM_FLAT &&
         task->root == EVERYONE)
         return NODE_BARRIER;
+    if (collective_has(task->collective, PREFIX))
+        return NODE_SCAN;
     if (collective_has(task->collective, REDUCES | NO_DATA))
         return NODE_REDUCTION;
     if (!collective_has(task->collective, SENDS_EACH | RECEIVES_EACH))
@@ -34,6 +36,9 @@ void node_start(NodeOperation *node, Channel *channel, const NodeTask *task) {
     } else if (node->kind == NODE_EXCHANGE) {
         exchange_start(&node->exchange, channel, task);
         node->exchange.out.step = channel->head_start;
+    } else if (node->kind == NODE_SCAN) {
+        scan_start(&node->scan, channel, task);
+        input_bytes = node->scan.input.bytes;
     } else {
         reduction_start(&node->reduction, channel, task);
         input_bytes = node->reduction.input.bytes;
@@ -56,6 +61,8 @@ bool node_advance(NodeOperation *node) {
         is_over = barrier_advance(channel, &node->barrier_distance);
     else if (node->kind == NODE_EXCHANGE)
         is_over = exchange_advance(&node->exchange, channel, &node->faults);
+    else if (node->kind == NODE_SCAN)
+        is_over = scan_advance(&node->scan, channel, &node->faults);
     else
         is_over = reduction_advance(&node->reduction, channel, &node->faults);
     if (!is_over && !(node->faults & FAULT_ABANDONED))

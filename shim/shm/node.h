@@ -5,11 +5,13 @@
 #include "shim/shm/broadcast.h"
 #include "shim/shm/exchange.h"
 #include "shim/shm/reduction.h"
+#include "shim/shm/scan.h"
 
 typedef enum {
     NODE_BROADCAST,
     NODE_ALLGATHER,
     NODE_REDUCTION,
+    NODE_SCAN,
     NODE_EXCHANGE,
     NODE_BARRIER
 } NodeKind;
@@ -23,6 +25,7 @@ typedef struct {
         Broadcast broadcast;
         Allgather allgather;
         Reduction reduction;
+        Scan scan;
         Exchange exchange;
         int barrier_distance;
     };

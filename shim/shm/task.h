@@ -14,6 +14,17 @@ typedef enum {
     FAULT_ABANDONED = 4, /* the call cannot be finished */
 } Fault;
 
+/* The messages of one direction, where a pair of peers may have any number of them. They are sorted
+ * by the step in which the pair meets: see exchange_peer. */
+typedef struct {
+    int peer, block;
+} Edge;
+
+typedef struct {
+    Edge *list;
+    int count;
+} Edges;
+
 /* What it points to must last until the operation ends. */
 typedef struct {
     Collective collective;
@@ -24,9 +35,10 @@ typedef struct {
     /* A reduce-scatter's result is the stretch of the whole that the channel's `offsets` give. */
     const Roles *roles;
     ShmAlgorithm algorithm;
-    size_t chunk_bytes; /* 0 leaves it to the algorithm */
-    bool crowded;       /* the peers take turns on the processors */
-    uint32_t salt;      /* anything else that the peers must agree on */
+    size_t chunk_bytes;             /* 0 leaves it to the algorithm */
+    bool crowded;                   /* the peers take turns on the processors */
+    uint32_t salt;                  /* anything else that the peers must agree on */
+    const Edges *targets, *sources; /* among neighbours */
 } NodeTask;
 
 /* What the ranks of a correct call agree on, beside its signature. */

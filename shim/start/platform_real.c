@@ -30,7 +30,8 @@ static void resolve(const char *profiling_name, void **own, void **tool) {
         *tool = wrapper;
 }
 
-#define RESOLVE(name) resolve("PMPI_" #name, (void **)&library.name, (void **)&later_tool.name);
+#define RESOLVE(prefix, name) \
+    resolve(QUOTE(PROFILING(prefix, name)), (void **)&library.name, (void **)&later_tool.name);
 
 __attribute__((constructor)) void library_resolve(void) {
     REPLACED_FUNCTIONS(RESOLVE)

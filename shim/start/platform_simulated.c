@@ -10,7 +10,7 @@
 
 static void (*stop_job)(void);
 
-#define RESOLVE(name) library.name = PMPI_##name;
+#define RESOLVE(prefix, name) library.name = PMPI_##name;
 
 void library_resolve(void) {
     REPLACED_FUNCTIONS(RESOLVE)

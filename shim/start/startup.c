@@ -2,7 +2,9 @@
 
 #include "base/memory.h"
 #include "shim/comm/states.h"
+#include "shim/engine/bundles.h"
 #include "shim/engine/watchdog.h"
+#include "shim/job/hook.h"
 #include "shim/job/job.h"
 #include "shim/report/findings.h"
 #include "shim/report/output.h"
@@ -111,6 +113,7 @@ void startup_run(void) {
     platform_start(startup_undo);
     PMPI_Comm_set_errhandler(job.comm, MPI_ERRORS_RETURN);
     layouts_start();
+    job.has_hook = hook_exists();
     job.races = job.options.adapt != ADAPT_NEVER && !job.options.verify && !job.obstacles;
     job.running = true;
     states_start();
@@ -123,6 +126,8 @@ void startup_undo(void) {
     if (!job.running)
         return;
     job.running = false;
+    hook_stop();
+    bundles_stop();
     states_stop();
     watchdog_stop();
     findings_finish();

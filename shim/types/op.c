@@ -134,13 +134,18 @@ bool op_is_faulty_in_libraries(const Op *op) {
 
 /* The library keeps a type for as long as a request names it, whoever frees it and however. It has
  * no such hold on an operation, so there the shim steps in when the program frees one. */
+void op_hold_type(Op *op) {
+    if (op->type_hold == MPI_REQUEST_NULL && !op->layout->predefined && !op->layout->dying)
+        PMPI_Recv_init(op, 1, op->layout->type, job.rank, TAG_NEVER_SENT, job.comm, &op->type_hold);
+}
+
 void op_hold(Op *op) {
     op->type_hold = MPI_REQUEST_NULL;
     op->freed = false;
     op->spare = NULL;
     op->spare_bytes = 0;
-    if (job.threaded && !op->layout->predefined && !op->layout->dying)
-        PMPI_Recv_init(op, 1, op->layout->type, job.rank, TAG_NEVER_SENT, job.comm, &op->type_hold);
+    if (job.threaded)
+        op_hold_type(op);
     lock_take(&lock);
     DL_PREPEND(held, op);
     lock_give(&lock);
@@ -163,7 +168,7 @@ void op_release(Op *op) {
     if (must_free)
         library.Op_free(&op->handle);
     if (op->type_hold != MPI_REQUEST_NULL)
-        PMPI_Request_free(&op->type_hold);
+        library.Request_free(&op->type_hold);
     free(op->spare);
 }
 

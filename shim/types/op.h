@@ -50,5 +50,8 @@ bool op_is_faulty_in_libraries(const Op *op);
 void op_hold(Op *op);
 void op_release(Op *op);
 
+/* After op_hold, which keeps the type only where another thread could free it. */
+void op_hold_type(Op *op);
+
 /* The library's MPI_Op_free, put off while a call holds the operation. */
 int op_free(MPI_Op *handle);

@@ -11,7 +11,9 @@ allgathers="allgather allgatherv"
 rooted="gather gatherv scatter scatterv"
 reduce_scatters="reduce_scatter reduce_scatter_block"
 # shellcheck disable=SC2034
-everything="$trees $allgathers alltoall alltoallv $rooted $reduce_scatters"
+everything="$trees $allgathers alltoall alltoallv alltoallw $rooted $reduce_scatters scan exscan"
+# shellcheck disable=SC2034
+neighborhoods=$(echo neighbor_{allgather,allgatherv,alltoall,alltoallv,alltoallw})
 
 # Rules that leave no call to the library, on any placement.
 never_native="shm; node-ring segment=8K; hypercube; radix-k; pairwise; flat"
@@ -30,6 +32,11 @@ ranks() {
 
 needs_many_ranks() {
     [[ $TEST_MPI == openmpi ]] || skip "MPICH crawls with this many ranks"
+}
+
+# Whether the library lets the shim advance calls in the background.
+has_hook() {
+    [[ $TEST_MPI == openmpi ]] || "$TEST_MPIEXEC" --version | grep -Eq 'Version: +[5-9]'
 }
 
 # uneven RANKS: pretend nodes of unequal sizes, with their ranks scattered.

@@ -11,14 +11,17 @@ flat) served="$trees $rooted" ;;
 tree | node-tree | node-tree-ring | topo-tree) served=$trees parameters="degree=3" ;;
 dimension-ordered) served=$trees parameters="radix=2" ;;
 double-tree) served=$trees ;;
-ring | node-ring) served="$trees $allgathers $reduce_scatters" ;;
-hypercube | node-hypercube | rectangle) served="$trees $allgathers" ;;
+ring) served="$trees $allgathers $reduce_scatters scan exscan" ;;
+node-ring) served="$trees $allgathers $reduce_scatters" ;;
+hypercube) served="$trees $allgathers scan exscan" ;;
+node-hypercube | rectangle) served="$trees $allgathers" ;;
 radix-k | node-radix-k) served="$trees $allgathers $reduce_scatters" parameters="radix=3x2" ;;
 merge | node-doubling) served=allreduce parameters="radix=4x3" ;;
 halving | node-halving) served="bcast allreduce" ;;
 bruck) served="$allgathers barrier alltoall" parameters="degree=2" ;;
 node-bruck) served="$allgathers barrier" parameters="degree=3" ;;
-pairwise) served="alltoall alltoallv" ;;
+pairwise) served="alltoall alltoallv alltoallw" ;;
+bundled) served="alltoall alltoallv alltoallw $rooted" ;;
 node-pairwise) served=alltoall ;;
 *) fail "say here which collectives '$strategy' serves" ;;
 esac
@@ -32,7 +35,10 @@ sweep() {
 count=$(ranks 12 3)
 if [[ $strategy == shm ]]; then
     COLLSHIM_STRATEGY=shm sweep "$count"
-    COLLSHIM_STRATEGY="shm algorithm=sliced; shm algorithm=tree" sweep "$count"
+    COLLSHIM_STRATEGY="shm algorithm=sliced; shm algorithm=tree; shm algorithm=chain" sweep "$count"
+elif [[ $strategy == bundled ]]; then
+    COLLSHIM_STRATEGY=bundled COLLSHIM_NODE_MAP=$(uneven "$count") sweep "$count"
+    COLLSHIM_STRATEGY=bundled COLLSHIM_NODE_MAP=cyclic:2 COLLSHIM_SHM_LIMIT=0 sweep "$(ranks 5 3)"
 else
     COLLSHIM_STRATEGY="$strategy $parameters segment=4K" COLLSHIM_NODE_MAP=$(uneven "$count") \
         sweep "$count"

@@ -14,12 +14,18 @@ expect_refusal() {
     expect_text "$1" "$output"
 }
 
+calls=bcast,reduce,allreduce,allgather,alltoall,gather,scatter,barrier,allgatherv,alltoallv,gatherv
+calls+=,scatterv,reduce_scatter,reduce_scatter_block,alltoallw,scan,exscan,iallreduce,gather_init
 for options in "" "--in-place --type vector" "--type struct --op ordered --comm strided"; do
     # shellcheck disable=SC2086 # several words
-    launch 3 "${bench[@]}" --collectives all --sizes 8,5K $options >"$output"
-    expect_output 'length == 2 * 13 + 1 and all(.seconds > 0 and (.batches | length) == 2)'
+    launch 3 "${bench[@]}" --collectives "$calls" --sizes 8,5K $options >"$output"
+    expect_output 'length == 2 * 18 + 1 and all(.seconds > 0 and (.batches | length) == 2)'
     expect_rerouted bcast alltoallv reduce_scatter_block
 done
+
+launch 3 "${bench[@]}" --collectives all --sizes 5K >"$output"
+expect_output 'length == 22'
+expect_rerouted neighbor_allgather neighbor_alltoallw
 
 # Each cell makes its timed calls and one checked call, and nothing else calls a collective.
 launch 4 "${bench[@]}" bcast:1K gather:20:2 >"$output"

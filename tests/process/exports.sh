@@ -6,9 +6,9 @@
 nm -D --defined-only --format=just-symbols "$shim" | grep -vx __asan_default_options |
     sort >"$scratch/symbols"
 expect_text '^MPI_Bcast$' "$scratch/symbols"
-! grep -Ev '^P?MPI_' "$scratch/symbols" || fail "these are not MPI names"
+! grep -Ev '^P?MPIX?_' "$scratch/symbols" || fail "these are not MPI names"
 # Fortran bindings call the PMPI_ names.
-diff <(grep ^MPI_ "$scratch/symbols") <(sed -n 's/^PMPI_/MPI_/p' "$scratch/symbols") ||
+diff <(grep ^MPI "$scratch/symbols") <(sed -n 's/^PMPI/MPI/p' "$scratch/symbols") ||
     fail "some functions lack one of their two names"
 
 objdump -p "$shim" | awk '$1 == "NEEDED" { print $2 }' >"$scratch/needed"

@@ -26,14 +26,14 @@ expect_status 0 collshim run --rules site.rules -- true
 echo "--for measures only what the application spent time in"
 jq -n '{format: 1, ranks: 16, nodes: 4, seconds: 9, rows: [
     ["bcast", 6, 2048, 1], ["alltoallv", 8, 512, 1], ["alltoallv", 8, 4096, 1], ["bcast", 16, 8, 1],
-    ["reduce", 8, 8, 1e-6], ["scan", 8, 8, 1], ["comm_split", 8, 0, 1], ["gather", 1, 8, 1]] |
+    ["reduce", 8, 8, 1e-6], ["iscan", 8, 8, 1], ["comm_split", 8, 0, 1], ["gather", 1, 8, 1]] |
     map({collective: .[0], strategy: "native", comm_size: .[1], max_bytes: .[2], calls: 1,
          seconds: .[3], reason: ""})}' >"$report"
 tune 0 --for "$report"
 expect_rules 'bcast bytes>1K bytes<=2K ranks=6 nodes=2 tree degree=8'
 expect_text 'leaving out .* more than 8 ranks' "$out"
 [[ $(tail -n +2 "$RUN_LOG" | grep -Eo '[a-z]+:[0-9]+:[0-9]+' | cut -d: -f1,3 | sort -u | xargs) == \
-    "alltoallv:8 bcast:6" ]] || fail "other calls were measured"
+    "alltoallv:8 bcast:6 iscan:8" ]] || fail "other calls were measured"
 
 echo "a failure, a signal or a hang leaves the old file as it was"
 cp site.rules "$scratch/old.rules"

@@ -63,7 +63,7 @@ refused '--html: cannot write.*directory' ab --html . "${job[@]}"
 refused 'name the rules file' tune "${job[@]}"
 refused '-o: cannot write' tune -o "$scratch/bad.rules/site.rules" "${job[@]}"
 refused "--time: '-5'" tune -o site.rules --time -5 "${job[@]}"
-refused "unknown collective 'scan'" tune -o site.rules --collectives bcast,scan "${job[@]}"
+refused "unknown collective 'scam'" tune -o site.rules --collectives bcast,scam "${job[@]}"
 refused "cannot read 'absent.json'" tune -o site.rules --for absent.json "${job[@]}"
 head='{"format": 1, "ranks": 2, "nodes": 1, "rows":'
 row='"collective": "bcast", "strategy": "shm", "max_bytes": 8, "calls": 1, "seconds": 1'

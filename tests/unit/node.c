@@ -12,9 +12,11 @@ static const char *const SHAPES[] = {"pack:2 numa:4 l3:2 core:8 pu:1",
                                      "pack:2 numa:4 l3:4 core:8 pu:1", "pack:2 l3:3 core:6 pu:1",
                                      "pack:2 l3:1 core:28 pu:1", NULL};
 
+// The collectives after these differ only in their blocks, or have no groups; MPI programs test
+// them.
 static NodeCall call_draw(int ranks, int most_words, uint32_t *seed) {
-    NodeCall call = {draw(seed, COLLECTIVE_COUNT), draw(seed, ranks),
-                     .in_place = draw(seed, 3) == 0, .in_rank_order = draw(seed, 4) == 0};
+    NodeCall call = {draw(seed, ALLTOALLW), draw(seed, ranks), .in_place = draw(seed, 3) == 0,
+                     .in_rank_order = draw(seed, 4) == 0};
     if (collective_has(call.collective, SENDS_EACH | RECEIVES_EACH))
         most_words = 1 + 2 * most_words / ranks;
     call.words = 1 + draw(seed, 1 + (most_words >> draw(seed, 14)));

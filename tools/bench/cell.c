@@ -7,8 +7,7 @@
 #include <string.h>
 
 static _Noreturn void give_up(const Cell *cell, const char *cause) {
-    fprintf(stderr, "collshim-bench: %s of %zu bytes: %s\n", cell->collective->name, cell->bytes,
-            cause);
+    fprintf(stderr, "collshim-bench: %s of %zu bytes: %s\n", cell->name.text, cell->bytes, cause);
     MPI_Abort(MPI_COMM_WORLD, 2);
     exit(2);
 }
@@ -64,17 +63,25 @@ static int choose_type(Cell *cell) {
 static void lay_out_blocks(Cell *cell, int count) {
     const Group *group = cell->group;
     Call *call = &cell->call;
-    call->counts = allocate(cell, group->size * sizeof(int));
-    call->offsets = allocate(cell, group->size * sizeof(int));
+    call->counts = allocate(cell, cell->peers * sizeof(int));
+    call->offsets = allocate(cell, cell->peers * sizeof(int));
+    call->byte_offsets = allocate(cell, cell->peers * sizeof(int));
+    call->long_offsets = allocate(cell, cell->peers * sizeof(MPI_Aint));
+    call->types = allocate(cell, cell->peers * sizeof(MPI_Datatype));
     /* In an all-to-all, the two ends of a pair must come to the same size. */
     int shift = has(cell, WIDE_INPUT | WIDE_OUTPUT) ? group->rank : 0;
     int spread = has(cell, UNEVEN) ? count / 2 : 0;
     size_t total = 0;
-    for (int peer = 0; peer < group->size; peer++) {
+    for (int peer = 0; peer < cell->peers; peer++) {
         if (has(cell, UNEVEN) && total > INT_MAX)
             give_up(cell, "too large for MPI's displacements");
         call->counts[peer] = (peer + shift) % 2 ? count - spread : count + spread;
         call->offsets[peer] = (int)total;
+        call->long_offsets[peer] = (MPI_Aint)(total * cell->element_slots * sizeof(double));
+        call->byte_offsets[peer] = (int)call->long_offsets[peer];
+        if (!strcmp(cell->collective->name, "alltoallw") && call->long_offsets[peer] > INT_MAX)
+            give_up(cell, "too large for MPI's displacements");
+        call->types[peer] = call->type;
         total += call->counts[peer];
     }
     call->count = (group->rank + shift) % 2 ? count - spread : count + spread;
@@ -95,13 +102,24 @@ void cell_place(Cell *cell, int batch) {
     int fixed = cell->options->offset;
     cell->input_buffer = at_offset(cell->input_memory, fixed < 0 ? offsets[0] : fixed);
     cell->output_buffer = at_offset(cell->output_memory, fixed < 0 ? offsets[1] : fixed);
+    if (cell->call.form != FORM_PERSISTENT || cell->call.comm == MPI_COMM_NULL)
+        return;
+    if (cell->call.request != MPI_REQUEST_NULL)
+        MPI_Request_free(&cell->call.request);
+    cell_prepare(cell);
+    cell->collective->run(&cell->call);
 }
 
 Cell cell_create(const Options *options, const Group *group, const Collective *collective,
-                 size_t bytes) {
+                 Form form, size_t bytes) {
     Cell cell = {
         .options = options, .group = group, .collective = collective, .bytes = bytes, .root = -1};
-    cell.call = (Call){.op = MPI_SUM, .comm = group->comm};
+    cell.call =
+        (Call){.op = MPI_SUM, .comm = group->comm, .form = form, .request = MPI_REQUEST_NULL};
+    cell.name = collective_name(collective, form);
+    cell.peers = has(&cell, RING) ? 2 : group->size;
+    if (has(&cell, RING) && group->comm != MPI_COMM_NULL)
+        MPI_Cart_create(group->comm, 1, &group->size, (int[]){true}, false, &cell.call.comm);
     if (options->op != OP_SUM)
         MPI_Op_create(user_sum, options->op == OP_USER, &cell.call.op);
     lay_out_blocks(&cell, choose_type(&cell));
@@ -113,6 +131,13 @@ Cell cell_create(const Options *options, const Group *group, const Collective *c
 }
 
 void cell_free(Cell *cell) {
+    if (cell->call.request != MPI_REQUEST_NULL)
+        MPI_Request_free(&cell->call.request);
+    if (has(cell, RING) && cell->call.comm != MPI_COMM_NULL)
+        MPI_Comm_free(&cell->call.comm);
+    free(cell->call.byte_offsets);
+    free(cell->call.long_offsets);
+    free(cell->call.types);
     if (cell->call.op != MPI_SUM)
         MPI_Op_free(&cell->call.op);
     if (cell->call.type != MPI_DOUBLE)
@@ -160,7 +185,8 @@ static void fill(double *slots, size_t count, double value) {
 
 void cell_prepare(Cell *cell) {
     const Group *group = cell->group;
-    if (++cell->root == (group->senders ? group->senders : group->size))
+    if (++cell->root == (group->senders ? group->senders : group->size) ||
+        cell->call.form == FORM_PERSISTENT)
         cell->root = 0;
     cell->call.root = group_root_argument(group, cell->root);
     place_data(cell);
@@ -184,11 +210,18 @@ void cell_call(Cell *cell) {
     if (options->type == TYPE_FRESH) {
         MPI_Type_free(&call->type);
         call->type = derived_type_create(cell);
+        for (int peer = 0; peer < cell->peers; peer++)
+            call->types[peer] = call->type;
     }
     if (options->comm == COMM_SHORT)
         MPI_Comm_split(MPI_COMM_WORLD, 0, cell->group->rank, &call->comm);
-    if (call->comm != MPI_COMM_NULL)
+    if (call->comm != MPI_COMM_NULL && call->form == FORM_PERSISTENT)
+        MPI_Start(&call->request);
+    else if (call->comm != MPI_COMM_NULL)
         cell->collective->run(call);
+    if (call->form != FORM_BLOCKING)
+        MPI_Wait(&call->request,
+                 MPI_STATUS_IGNORE); /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker) */
     if (options->comm == COMM_SHORT)
         MPI_Comm_free(&call->comm);
 }
@@ -202,16 +235,31 @@ static size_t block_slots(const Cell *cell, Shape side, int block) {
     return cell->element_slots * (has(cell, side) ? cell->call.counts[block] : cell->call.count);
 }
 
+/* Whose input a block of the output holds, or the mean of those that it sums. */
+static double source_of(const Cell *cell, int block, int terms) {
+    const Group *group = cell->group;
+    if (has(cell, SUMS))
+        return (terms - 1) / 2.0;
+    if (has(cell, RING))
+        return (group->rank + group->size + 2 * block - 1) % group->size;
+    return has(cell, WIDE_OUTPUT) ? block : cell->root;
+}
+
 static bool output_is_right(const Cell *cell) {
     const Group *group = cell->group;
-    int to = has(cell, WIDE_INPUT) ? group->rank : 0;
     int terms = has(cell, SUMS) ? group->size : 1;
-    for (int block = 0; block < (has(cell, WIDE_OUTPUT) ? group->size : 1); block++) {
-        double from = has(cell, SUMS)          ? (terms - 1) / 2.0
-                      : has(cell, WIDE_OUTPUT) ? block
-                                               : cell->root;
+    if (has(cell, PREFIX))
+        terms = group->rank + has(cell, INCLUSIVE);
+    /* Libraries differ on which block is which where both neighbours are one rank. */
+    bool is_ambiguous = has(cell, RING | WIDE_INPUT) && group->size <= 2;
+    for (int block = 0; terms && block < (has(cell, WIDE_OUTPUT) ? cell->peers : 1); block++) {
+        double from = source_of(cell, block, terms);
+        int to = has(cell, RING) ? !block : group->rank;
+        to = has(cell, WIDE_INPUT) ? to : 0;
         const double *output = cell->output + block_start(cell, block);
         size_t slots = block_slots(cell, WIDE_OUTPUT, block), step = slot_step(cell->call.type);
+        if (is_ambiguous && slots && output[0] == pattern(from, !to, 0))
+            to = !to;
         for (size_t i = 0; i < slots; i += step)
             if (output[i] != terms * pattern(from, to, i))
                 return false;
@@ -222,7 +270,7 @@ static bool output_is_right(const Cell *cell) {
 bool cell_check(Cell *cell) {
     const Group *group = cell->group;
     cell_prepare(cell);
-    int blocks = !has_input(cell) ? 0 : has(cell, WIDE_INPUT) ? group->size : 1;
+    int blocks = !has_input(cell) ? 0 : has(cell, WIDE_INPUT) ? cell->peers : 1;
     for (int block = 0; block < blocks; block++) {
         double *input = cell->input + block_start(cell, block);
         for (size_t i = 0, slots = block_slots(cell, WIDE_INPUT, block); i < slots; i++)

@@ -13,6 +13,8 @@ typedef struct {
     const Options *options;
     const Group *group;
     const Collective *collective;
+    Name name;
+    int peers;            /* that a wide side has blocks for */
     size_t bytes;         /* of an average block */
     size_t element_slots; /* doubles from one element to the next */
     size_t input_slots, output_slots;
@@ -25,7 +27,7 @@ typedef struct {
 } Cell;
 
 Cell cell_create(const Options *options, const Group *group, const Collective *collective,
-                 size_t bytes);
+                 Form form, size_t bytes);
 void cell_free(Cell *cell);
 
 /* Moves the buffers within their pages, to other places for each batch. */

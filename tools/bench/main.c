@@ -10,7 +10,7 @@ static Machine machine;
 
 static void print_json(const Cell *cell, Timing *timing, const char *cores) {
     printf("{\"collective\": \"%s\", \"ranks\": %d, \"bytes\": %zu, \"calls\": %d, \"batches\": [",
-           cell->collective->name, cell->group->size, cell->bytes, timing->calls);
+           cell->name.text, cell->group->size, cell->bytes, timing->calls);
     for (int batch = 0; batch < timing->batches; batch++)
         printf("%s%.6g", batch ? ", " : "", timing->seconds[batch]);
     printf("], \"seconds\": %.6g, \"cores\": \"%s\", \"processor\": \"%s\"}\n",
@@ -21,7 +21,7 @@ static void print_row(const Cell *cell, Timing *timing, const char *cores) {
     static const char *said = "";
     if (strcmp(cores, said) != 0)
         printf("cores: %s\n", said = cores);
-    printf("%-20s %6d %11zu %14.3f\n", cell->collective->name, cell->group->size, cell->bytes,
+    printf("%-20s %6d %11zu %14.3f\n", cell->name.text, cell->group->size, cell->bytes,
            1e6 * median(timing->seconds, timing->batches));
 }
 
@@ -43,8 +43,8 @@ static bool run_cell(Cell cell, bool prints) {
     if (prints && is_right)
         (cell.options->json ? print_json : print_row)(&cell, &timing, cores);
     else if (prints)
-        fprintf(stderr, "collshim-bench: %s of %zu bytes gave a wrong result\n",
-                cell.collective->name, cell.bytes);
+        fprintf(stderr, "collshim-bench: %s of %zu bytes gave a wrong result\n", cell.name.text,
+                cell.bytes);
     fflush(stdout);
     cell_free(&cell);
     return is_right;
@@ -63,8 +63,10 @@ static bool run_table(const Options *options, bool prints) {
             group_free(&group);
             group = group_create(options->comm, cell->comm_size);
         }
-        all_right &= run_cell(
-            cell_create(options, &group, &COLLECTIVES[cell->collective], cell->bytes), prints);
+        all_right &=
+            run_cell(cell_create(options, &group, &COLLECTIVES[cell->collective % COLLECTIVE_COUNT],
+                                 cell->collective / COLLECTIVE_COUNT, cell->bytes),
+                     prints);
     }
     group_free(&group);
     machine_close(&machine);

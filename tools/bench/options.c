@@ -17,7 +17,11 @@ const char OPTIONS_HELP[] =
     "\n"
     "  --collectives LIST  bcast,reduce,allreduce,allgather,alltoall,gather,scatter,barrier\n"
     "                      (the default), allgatherv,alltoallv,gatherv,scatterv,reduce_scatter,\n"
-    "                      reduce_scatter_block; or all\n"
+    "                      reduce_scatter_block,alltoallw,scan,exscan, and on a ring\n"
+    "                      neighbor_allgather(v) and neighbor_alltoall(v,w); or all. Names such "
+    "as\n"
+    "                      ibcast and bcast_init start a call and wait for it; the second has root "
+    "0\n"
     "  --sizes LIST        bytes of one rank's block, rounded up to whole elements, at most 1G\n"
     "                      (8,256,4K,64K,1M,16M); blocks of a v-form are 1.5 and 0.5 times that\n"
     "  --seconds S         time to spend on a cell (0.1); slow cells still get 3 batches\n"
@@ -89,7 +93,11 @@ static int parse_size(Options *options, const char *word) {
 }
 
 static int parse_collective(Options *options, const char *word) {
-    char choices[256] = "one of:";
+    for (int i = COLLECTIVE_COUNT; i < FORM_COUNT * COLLECTIVE_COUNT; i++)
+        if (!strcmp(word,
+                    collective_name(&COLLECTIVES[i % COLLECTIVE_COUNT], i / COLLECTIVE_COUNT).text))
+            return i;
+    char choices[320] = "one of:";
     for (int i = 0; i < COLLECTIVE_COUNT; i++) {
         size_t used = strlen(choices);
         snprintf(choices + used, sizeof choices - used, " %s", COLLECTIVES[i].name);
@@ -114,7 +122,7 @@ static int parse_list(Options *options, const char *list, int *items,
 }
 
 static void add_cell(Options *options, Request cell) {
-    if (COLLECTIVES[cell.collective].shape & NO_DATA)
+    if (COLLECTIVES[cell.collective % COLLECTIVE_COUNT].shape & NO_DATA)
         cell.bytes = 0;
     if (options->cell_count < MAX_CELLS)
         options->cells[options->cell_count++] = cell;
@@ -139,7 +147,8 @@ static void parse_cell(Options *options, const char *word) {
 static void add_table(Options *options) {
     for (int i = 0; i < options->collective_count; i++) {
         int collective = options->collectives[i];
-        int sizes = COLLECTIVES[collective].shape & NO_DATA ? 1 : options->size_count;
+        int sizes =
+            COLLECTIVES[collective % COLLECTIVE_COUNT].shape & NO_DATA ? 1 : options->size_count;
         for (int size = 0; size < sizes; size++)
             add_cell(options, (Request){collective, options->sizes[size], 0});
     }
@@ -232,7 +241,8 @@ void options_check(Options *options, int ranks) {
         refuse(options, "--comm", "inter", "possible with one rank");
     for (const Request *cell = options->cells; cell < options->cells + options->cell_count;
          cell++) {
-        const Collective *collective = &COLLECTIVES[cell->collective];
+        const Collective *collective = &COLLECTIVES[cell->collective % COLLECTIVE_COUNT];
+        bool is_persistent = cell->collective / COLLECTIVE_COUNT == FORM_PERSISTENT;
         char size[16];
         snprintf(size, sizeof size, "%d", cell->comm_size);
         if (cell->comm_size > ranks)
@@ -241,5 +251,12 @@ void options_check(Options *options, int ranks) {
             refuse(options, "group size", size, "for this --comm: only sub and strided take one");
         if (options->comm == COMM_INTER && !(collective->shape & ONE_BUFFER))
             refuse(options, "--comm inter", collective->name, "timed on it: only bcast is");
+        if (is_persistent && !HAS_PERSISTENT)
+            refuse(options, "collective", collective->name, "persistent in this MPI library");
+        if ((is_persistent || (collective->shape & RING)) &&
+            (options->comm >= COMM_SHORT || options->type == TYPE_FRESH))
+            refuse(options, "collective", collective->name, "timed in this form with new objects");
+        if ((collective->shape & RING) && options->in_place)
+            refuse(options, "collective", collective->name, "possible in place");
     }
 }

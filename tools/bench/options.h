@@ -10,7 +10,7 @@ typedef enum { TYPE_DOUBLE, TYPE_VECTOR, TYPE_STRUCT, TYPE_FRESH } TypeKind;
 typedef enum { OP_SUM, OP_USER, OP_ORDERED } OpKind;
 
 typedef struct {
-    int collective; /* an index into COLLECTIVES */
+    int collective; /* an index into COLLECTIVES, plus COLLECTIVE_COUNT times its Form */
     int bytes;
     int comm_size; /* 0 for the world, or half of it where groups are asked for */
 } Request;
@@ -32,7 +32,7 @@ typedef struct {
     int offset; /* of the buffers in their pages; -1 to vary it */
     int late_microseconds;
     bool in_place, threads, isolate, unchecked, json, help;
-    char error[400]; /* empty if the command line is good */
+    char error[480]; /* empty if the command line is good */
 } Options;
 
 extern const char OPTIONS_HELP[];

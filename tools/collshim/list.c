@@ -74,8 +74,13 @@ static void variables_print(void) {
     for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++) {
         char summary[LINE_BYTES] = "rules for";
         word_append(summary, collective_name(collective));
-        table_add_row(&table, collective_variable_name(collective).text, "shm", summary);
+        table_add_row(&table, variable_of_call(collective, (char[VARIABLE_NAME_BYTES]){0}), "shm",
+                      summary);
     }
+    table_add_row(&table, "COLLSHIM_IBCAST", "native",
+                  "and so on: rules for a nonblocking form alone");
+    table_add_row(&table, "COLLSHIM_BCAST_INIT", "native",
+                  "and so on: rules for a persistent form alone");
     for (const Variable *variable = VARIABLES; variable < VARIABLES + VARIABLE_COUNT; variable++)
         table_add_row(&table, variable->name, variable->example, variable->summary);
     puts("\nVariables, with an example of each:");

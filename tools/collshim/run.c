@@ -75,8 +75,13 @@ static int run_main(const Command *command, char **words) {
     cli_limit_words(command, &arguments, 0);
     job_prepare(arguments.job);
     if (profile) {
-        for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
-            setenv(collective_variable_name(collective).text, "native", 1);
+        for (int call = 0; call < CALL_COUNT; call++) {
+            char name[VARIABLE_NAME_BYTES];
+            if (call < COLLECTIVE_COUNT)
+                setenv(variable_of_call(call, name), "native", 1);
+            else
+                unsetenv(variable_of_call(call, name));
+        }
         setenv("COLLSHIM_REPORT", "1", 0);
     }
     Settings settings = preflight_read();

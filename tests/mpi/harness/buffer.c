@@ -45,8 +45,14 @@ void buffer_create(Buffer *buffer, Layout layout, const Blocks *blocks, bool gua
     memset(buffer->memory, background, buffer->bytes);
     memset(buffer->image, background, buffer->bytes);
     void *address = layout_commit(&buffer->layout, buffer->memory + buffer->origin);
-    buffer->argument = (Argument){address, buffer->counts[0], buffer->layout.type, buffer->counts,
-                                  buffer->displacements};
+    buffer->argument = (Argument){address,        buffer->counts[0],     buffer->layout.type,
+                                  buffer->counts, buffer->displacements, buffer->places,
+                                  buffer->types};
+    for (int block = 0; block < blocks->count; block++) {
+        buffer->places[block] =
+            (int)(blocks->starts[block] / layout.group * layout.extent * layout.width);
+        buffer->types[block] = buffer->layout.type;
+    }
 }
 
 void buffer_free(Buffer *buffer) {

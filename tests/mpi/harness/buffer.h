@@ -18,6 +18,8 @@ typedef struct {
     int count;
     MPI_Datatype type;
     const int *counts, *displacements;
+    const int *places; // in bytes
+    const MPI_Datatype *types;
 } Argument;
 
 typedef struct {
@@ -28,7 +30,8 @@ typedef struct {
     long origin; // the layout's zero, within memory and image
     unsigned char *memory, *image;
     Argument argument;
-    int counts[MOST_RANKS], displacements[MOST_RANKS];
+    int counts[MOST_RANKS], displacements[MOST_RANKS], places[MOST_RANKS];
+    MPI_Datatype types[MOST_RANKS];
 } Buffer;
 
 // A guarded buffer ends at a forbidden page, where others have a margin.

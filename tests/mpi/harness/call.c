@@ -6,19 +6,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
+struct Trial {
     Call call;
     Shape shape;
     int rank, size, width;
     bool sends, receives; // has such a buffer
     Buffer send, receive;
     uint32_t *values; // room for the longest block
-} Trial;
+    MPI_Request persistent;
+};
 
-static atomic_long tallies[COLLECTIVE_COUNT];
+static atomic_long tallies[COLLECTIVE_COUNT][FORM_COUNT];
 
-long call_tally(Collective collective) {
-    return tallies[collective];
+long call_tally(Collective collective, Form form) {
+    return tallies[collective][form];
 }
 
 // Blocks are named by source and target; a source that sends one block to all has target 0.
@@ -28,7 +29,7 @@ static long block_length(const Trial *trial, int source, int target) {
     if (trial->shape.folds)
         source = 0;
     // An exchange in place sends each peer as much as it receives from it.
-    uint32_t pair = trial->call.in_place && trial->call.collective == ALLTOALLV
+    uint32_t pair = trial->call.in_place && trial->shape.sends_many && trial->shape.receives_many
                         ? mix(source + target, source * target)
                         : mix(source, target);
     return (long)trial->call.count * (mix(pair, trial->call.seed) % 4);
@@ -150,21 +151,29 @@ static Argument garbage(bool in_place) {
     return argument;
 }
 
-static int trial_invoke(const Trial *trial) {
+static int invoke(const Call *call, MPI_Request *request, Argument send, Argument receive,
+                  MPI_Op op) {
+    if (call->invoke)
+        return call->invoke(call->collective, send, receive, op, call->root, call->comm);
+    return shape_start(call->form, request, call->collective, send, receive, op, call->root,
+                       call->comm);
+}
+
+// A user operation is freed as soon as the call has it.
+static int trial_invoke(const Trial *trial, MPI_Request *request) {
     const Call *call = &trial->call;
-    Invoke *invoke = call->invoke ? call->invoke : shape_invoke;
     bool is_root = trial->rank == call->root;
     Argument send =
         trial->sends ? trial->send.argument : garbage(is_root || !trial->shape.from_root);
     Argument receive = trial->receives ? trial->receive.argument : garbage(is_root);
     if (!trial->shape.folds)
-        return invoke(call->collective, send, receive, MPI_OP_NULL, call->root, call->comm);
+        return invoke(call, request, send, receive, MPI_OP_NULL);
     const Buffer *whole = trial->sends ? &trial->send : &trial->receive;
     void *result = receive.address;
     receive = whole->argument;
     receive.address = result;
     MPI_Op op = fold_create(call->fold, &whole->layout);
-    int status = invoke(call->collective, send, receive, op, call->root, call->comm);
+    int status = invoke(call, request, send, receive, op);
     fold_free(call->fold, &op);
     return status;
 }
@@ -173,38 +182,72 @@ static void trial_finish(const Trial *trial, Buffer *buffer, const char *role) {
     const Call *call = &trial->call;
     long byte = buffer_compare(buffer);
     CHECK(byte < 0,
-          "%s, rank %d of %d: byte %ld of the %s buffer is 0x%02x, not 0x%02x (root %d, %d values "
+          "%s in form %d, rank %d of %d: byte %ld of the %s buffer is 0x%02x, not 0x%02x (root %d, "
+          "%d values "
           "of %d bytes, layout %d, fold %d, in place %d, seed %u)",
-          trial->shape.name, trial->rank, trial->size, byte - buffer->origin, role,
+          trial->shape.name, call->form, trial->rank, trial->size, byte - buffer->origin, role,
           buffer->memory[byte], buffer->image[byte], call->root, call->count, trial->width,
           buffer->layout.kind, call->fold, call->in_place, call->seed);
     buffer_free(buffer);
 }
 
-void call_check(Call call) {
+Trial *call_start(Call call, MPI_Request *request) {
     Shape shape = shapes[call.collective];
-    // Scans stay with the library, and MPICH's overrun their scratch for types with a lower bound.
-    bool needs_plain = call.fold == FOLD_PREDEFINED || call.collective >= SCAN;
+    // A lone rank's calls stay with the library, whose other forms read arguments that do not
+    // count.
+    if (comm_size(call.comm) == 1)
+        call.form = FORM_BLOCKING;
+    // MPICH's own scans overrun their scratch for types with a lower bound.
+    bool needs_plain = call.fold == FOLD_PREDEFINED ||
+                       (call.collective >= SCAN && call.send_layout >= LAYOUT_ABOVE);
     if (shape.folds && (needs_plain || call.send_layout >= LAYOUT_BOTTOM))
         call.send_layout = LAYOUT_PLAIN;
     if (shape.folds)
         call.receive_layout = call.send_layout;
-    Trial trial = {call, shape, comm_rank(call.comm), comm_size(call.comm),
-                   .width = call.narrow ? 1 : 4};
-    CHECK(trial.size <= MOST_RANKS, "the harness serves at most %d ranks", MOST_RANKS);
-    trial.values = calloc(3 * (size_t)call.count + 1, sizeof *trial.values);
-    CHECK(trial.values, "out of memory");
+    Trial *trial = malloc(sizeof *trial);
+    uint32_t *values = calloc(3 * (size_t)call.count + 1, sizeof *values);
+    CHECK(trial && values, "out of memory");
+    *trial = (Trial){call,
+                     shape,
+                     comm_rank(call.comm),
+                     comm_size(call.comm),
+                     .width = call.narrow ? 1 : 4,
+                     .values = values,
+                     .persistent = MPI_REQUEST_NULL};
+    CHECK(trial->size <= MOST_RANKS, "the harness serves at most %d ranks", MOST_RANKS);
     if (call.collective != BARRIER)
-        trial_prepare(&trial);
-    int status = trial_invoke(&trial);
+        trial_prepare(trial);
+    *request = MPI_REQUEST_NULL;
+    int status = trial_invoke(trial, request);
     CHECK(status == MPI_SUCCESS, "%s returned %d", shape.name, status);
-    if (trial.sends)
-        trial_finish(&trial, &trial.send, "send");
-    if (trial.receives) {
-        expect_incoming(&trial);
-        trial_finish(&trial, &trial.receive, "receive");
+    if (call.form == FORM_PERSISTENT) {
+        trial->persistent = *request;
+        MPI_Start(request);
     }
-    free(trial.values);
-    if (trial.rank == 0 && trial.size > 1)
-        tallies[call.collective]++;
+    return trial;
+}
+
+void call_finish(Trial *trial) {
+    if (trial->persistent != MPI_REQUEST_NULL)
+        MPI_Request_free(&trial->persistent);
+    if (trial->sends)
+        trial_finish(trial, &trial->send, "send");
+    if (trial->receives) {
+        expect_incoming(trial);
+        trial_finish(trial, &trial->receive, "receive");
+    }
+    if (trial->rank == 0 && trial->size > 1)
+        tallies[trial->call.collective][trial->call.form]++;
+    free(trial->values);
+    free(trial);
+}
+
+void call_check(Call call) {
+    if (call.form == FORM_BLOCKING && !call.invoke)
+        call.form = harness_setting("TEST_FORM", FORM_BLOCKING);
+    MPI_Request request;
+    Trial *trial = call_start(call, &request);
+    if (call.form != FORM_BLOCKING)
+        MPI_Wait(&request, MPI_STATUS_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
+    call_finish(trial);
 }

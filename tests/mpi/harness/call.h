@@ -19,9 +19,16 @@ typedef struct {
     LayoutKind send_layout, receive_layout; // a reduction uses the first, with a user operation
     uint32_t seed;
     Invoke *invoke; // in place of shape_invoke
+    Form form;      // if it is blocking, TEST_FORM may name another
 } Call;
 
 void call_check(Call call);
+
+// The same in two steps, for a call that is not blocking. The caller completes the request.
+typedef struct Trial Trial;
+Trial *call_start(Call call, MPI_Request *request);
+void call_finish(Trial *trial);
+
 // Every selected collective once, with the other fields as given.
 void call_check_each(Call call);
 // The same at a short and a long size: what a topic runs to show that a communicator works.
@@ -31,4 +38,4 @@ void call_check_comm(MPI_Comm comm);
 Call call_draw(uint32_t *state, MPI_Comm comm, int most_values);
 
 // How many checked calls this rank made as rank 0 of a communicator of two or more.
-long call_tally(Collective collective);
+long call_tally(Collective collective, Form form);

@@ -28,20 +28,23 @@ static void topic_run(const char *name) {
 
 static void tally_print(void) {
     enum { TAG = 9999 };
-    long totals[COLLECTIVE_COUNT], part[COLLECTIVE_COUNT];
-    for (int collective = 0; collective < COLLECTIVE_COUNT; collective++)
-        totals[collective] = call_tally(collective);
+    enum { CALLS = FORM_COUNT * COLLECTIVE_COUNT };
+    long totals[CALLS], part[CALLS];
+    for (int call = 0; call < CALLS; call++)
+        totals[call] = call_tally(call / FORM_COUNT, call % FORM_COUNT);
     if (comm_rank(MPI_COMM_WORLD) != 0) {
-        MPI_Send(totals, COLLECTIVE_COUNT, MPI_LONG, 0, TAG, MPI_COMM_WORLD);
+        MPI_Send(totals, CALLS, MPI_LONG, 0, TAG, MPI_COMM_WORLD);
         return;
     }
     for (int rank = 1; rank < comm_size(MPI_COMM_WORLD); rank++) {
-        MPI_Recv(part, COLLECTIVE_COUNT, MPI_LONG, rank, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-        for (int collective = 0; collective < COLLECTIVE_COUNT; collective++)
-            totals[collective] += part[collective];
+        MPI_Recv(part, CALLS, MPI_LONG, rank, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        for (int call = 0; call < CALLS; call++)
+            totals[call] += part[call];
     }
-    for (int collective = 0; collective < COLLECTIVE_COUNT; collective++)
-        printf("calls %s %ld\n", shapes[collective].name, totals[collective]);
+    for (int call = 0; call < CALLS; call++)
+        printf("calls %s%s%s %ld\n", call % FORM_COUNT == FORM_NONBLOCKING ? "i" : "",
+               shapes[call / FORM_COUNT].name, call % FORM_COUNT == FORM_PERSISTENT ? "_init" : "",
+               totals[call]);
 }
 
 int main(int argc, char **argv) {

@@ -37,6 +37,8 @@ Call call_draw(uint32_t *state, MPI_Comm comm, int most_values) {
     call.in_place = draw(state, 3) == 0;
     call.fold = draw(state, 2) ? FOLD_PREDEFINED : draw(state, FOLD_COUNT);
     call.seed = draw(state, 1 << 30);
+    if (harness_setting("TEST_ANY_FORM", 0))
+        call.form = draw(state, HAS_PERSISTENT ? FORM_COUNT : FORM_PERSISTENT);
     uint32_t own = mix(call.seed, shape.folds ? 0 : comm_rank(comm));
     if (draw(state, 2)) {
         call.send_layout = draw(&own, LAYOUT_COUNT);

@@ -18,6 +18,7 @@ const Shape shapes[COLLECTIVE_COUNT] = {
     {"scatterv", .from_root = true, .sends_many = true, .varies = true},
     {"reduce_scatter", .sends_many = true, .folds = true, .varies = true},
     {"reduce_scatter_block", .sends_many = true, .folds = true},
+    {"alltoallw", .sends_many = true, .receives_many = true, .varies = true},
     {"scan", .folds = true},
     {"exscan", .folds = true},
 };
@@ -34,50 +35,55 @@ bool shape_is_selected(Collective collective) {
     return false;
 }
 
-static int invoke_reduction(Collective collective, const void *send, Argument receive, MPI_Op op,
-                            int root, MPI_Comm comm) {
-    if (collective == REDUCE)
-        return MPI_Reduce(send, receive.address, receive.count, receive.type, op, root, comm);
-    if (collective == REDUCE_SCATTER)
-        return MPI_Reduce_scatter(send, receive.address, receive.counts, receive.type, op, comm);
-    return (collective == ALLREDUCE ? MPI_Allreduce
-            : collective == SCAN    ? MPI_Scan
-            : collective == EXSCAN  ? MPI_Exscan
-                                   : MPI_Reduce_scatter_block)(send, receive.address, receive.count,
-                                                               receive.type, op, comm);
+#define CALL(Name, name, ...) return CALL_IN_FORM(form, request, Name, name, __VA_ARGS__)
+#define EVEN(side) (side).address, (side).count, (side).type
+#define VARIED(side) (side).address, (side).counts, (side).displacements, (side).type
+#define TYPED(side) (side).address, (side).counts, (side).places, (side).types
+
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): the caller waits.
+int shape_start(Form form, MPI_Request *request, Collective collective, Argument send,
+                Argument receive, MPI_Op op, int root, MPI_Comm comm) {
+    switch (collective) {
+    case BCAST:
+        CALL(Bcast, bcast, EVEN(receive), root, comm);
+    case REDUCE:
+        CALL(Reduce, reduce, send.address, EVEN(receive), op, root, comm);
+    case ALLREDUCE:
+        CALL(Allreduce, allreduce, send.address, EVEN(receive), op, comm);
+    case ALLGATHER:
+        CALL(Allgather, allgather, EVEN(send), EVEN(receive), comm);
+    case ALLGATHERV:
+        CALL(Allgatherv, allgatherv, EVEN(send), VARIED(receive), comm);
+    case ALLTOALL:
+        CALL(Alltoall, alltoall, EVEN(send), EVEN(receive), comm);
+    case ALLTOALLV:
+        CALL(Alltoallv, alltoallv, VARIED(send), VARIED(receive), comm);
+    case ALLTOALLW:
+        CALL(Alltoallw, alltoallw, TYPED(send), TYPED(receive), comm);
+    case GATHER:
+        CALL(Gather, gather, EVEN(send), EVEN(receive), root, comm);
+    case GATHERV:
+        CALL(Gatherv, gatherv, EVEN(send), VARIED(receive), root, comm);
+    case SCATTER:
+        CALL(Scatter, scatter, EVEN(send), EVEN(receive), root, comm);
+    case SCATTERV:
+        CALL(Scatterv, scatterv, VARIED(send), EVEN(receive), root, comm);
+    case REDUCE_SCATTER:
+        CALL(Reduce_scatter, reduce_scatter, send.address, receive.address, receive.counts,
+             receive.type, op, comm);
+    case REDUCE_SCATTER_BLOCK:
+        CALL(Reduce_scatter_block, reduce_scatter_block, send.address, EVEN(receive), op, comm);
+    case SCAN:
+        CALL(Scan, scan, send.address, EVEN(receive), op, comm);
+    case EXSCAN:
+        CALL(Exscan, exscan, send.address, EVEN(receive), op, comm);
+    default:
+        CALL(Barrier, barrier, comm);
+    }
 }
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 
 int shape_invoke(Collective collective, Argument send, Argument receive, MPI_Op op, int root,
                  MPI_Comm comm) {
-    switch (collective) {
-    case BCAST:
-        return MPI_Bcast(receive.address, receive.count, receive.type, root, comm);
-    case BARRIER:
-        return MPI_Barrier(comm);
-    case ALLGATHER:
-    case ALLTOALL:
-        return (collective == ALLGATHER ? MPI_Allgather : MPI_Alltoall)(
-            send.address, send.count, send.type, receive.address, receive.count, receive.type,
-            comm);
-    case GATHER:
-    case SCATTER:
-        return (collective == GATHER ? MPI_Gather : MPI_Scatter)(
-            send.address, send.count, send.type, receive.address, receive.count, receive.type, root,
-            comm);
-    case ALLGATHERV:
-        return MPI_Allgatherv(send.address, send.count, send.type, receive.address, receive.counts,
-                              receive.displacements, receive.type, comm);
-    case ALLTOALLV:
-        return MPI_Alltoallv(send.address, send.counts, send.displacements, send.type,
-                             receive.address, receive.counts, receive.displacements, receive.type,
-                             comm);
-    case GATHERV:
-        return MPI_Gatherv(send.address, send.count, send.type, receive.address, receive.counts,
-                           receive.displacements, receive.type, root, comm);
-    case SCATTERV:
-        return MPI_Scatterv(send.address, send.counts, send.displacements, send.type,
-                            receive.address, receive.count, receive.type, root, comm);
-    default:
-        return invoke_reduction(collective, send.address, receive, op, root, comm);
-    }
+    return shape_start(FORM_BLOCKING, NULL, collective, send, receive, op, root, comm);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tests/mpi/harness/buffer.h"
+#include "tools/bench/forms.h"
 
 typedef enum {
     BCAST,
@@ -18,6 +19,7 @@ typedef enum {
     SCATTERV,
     REDUCE_SCATTER,
     REDUCE_SCATTER_BLOCK,
+    ALLTOALLW,
     SCAN,
     EXSCAN,
     COLLECTIVE_COUNT
@@ -43,3 +45,7 @@ bool shape_is_selected(Collective collective);
 typedef int Invoke(Collective collective, Argument send, Argument receive, MPI_Op op, int root,
                    MPI_Comm comm);
 Invoke shape_invoke;
+
+// The same in any form. A persistent request is made, and not started.
+int shape_start(Form form, MPI_Request *request, Collective collective, Argument send,
+                Argument receive, MPI_Op op, int root, MPI_Comm comm);

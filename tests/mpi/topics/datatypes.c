@@ -36,9 +36,13 @@ TOPIC(empty_types) {
         for (int parity = 0; parity < 2 && !shapes[collective].folds; parity++) {
             bool five = rank % 2 == parity;
             int words[2] = {rank, rank};
-            for (int peer = 0; peer < MOST_RANKS; peer++)
+            MPI_Datatype types[MOST_RANKS];
+            for (int peer = 0; peer < MOST_RANKS; peer++) {
                 counts[peer] = five ? 5 : 0;
-            Argument send = {words, counts[0], five ? empty : MPI_INT, counts, displacements};
+                types[peer] = five ? empty : MPI_INT;
+            }
+            Argument send = {words,         counts[0],     types[0], counts,
+                             displacements, displacements, types};
             Argument receive = send;
             receive.address = &words[1];
             shape_invoke(collective, send, receive, MPI_OP_NULL, 0, MPI_COMM_WORLD);

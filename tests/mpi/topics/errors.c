@@ -76,7 +76,12 @@ static int mistake_make(Mistake mistake, Collective collective, MPI_Comm comm) {
                 : mistake == OP_REPLACE            ? MPI_REPLACE
                                                    : MPI_SUM;
     int root = mistake == ROOT_HIGH ? comm_size(comm) : mistake == ROOT_NEGATIVE ? -77 : 0;
-    Argument send = {guard_allocate(0), counts[0], type, counts, displacements}, receive = send;
+    MPI_Datatype types[MOST_RANKS];
+    for (int peer = 0; peer < MOST_RANKS; peer++)
+        types[peer] = type;
+    Argument send = {guard_allocate(0), counts[0],     type, counts,
+                     displacements,     displacements, types};
+    Argument receive = send;
     receive.address = guard_allocate(0);
     int code = shape_invoke(collective, send, receive, op, root,
                             mistake == COMM_NULL ? MPI_COMM_NULL : comm);

@@ -70,13 +70,14 @@ TOPIC(bounded_memory) {
     limit = (struct rlimit){(status_kilobytes("VmSize:") << 10) + (34 << 20), before.rlim_max};
     setrlimit(RLIMIT_AS, &limit);
     FOR_EACH_COLLECTIVE(collective) {
-        for (int in_place = 0; in_place < 2 && collective != BARRIER && collective < SCAN;
+        for (int in_place = 0; in_place < 2 && collective != BARRIER && collective < ALLTOALLW;
              in_place++) {
             for (int peer = 0; peer < size; peer++)
                 in[(long)starts[peer] * ELEMENT_WORDS] = out[(long)starts[peer] * ELEMENT_WORDS] =
                     5;
-            invoke_whole(collective, in_place, (Argument){in, count, type, counts, starts},
-                         (Argument){out, count, type, counts, starts}, op);
+            invoke_whole(collective, in_place,
+                         (Argument){in, count, type, counts, .displacements = starts},
+                         (Argument){out, count, type, counts, .displacements = starts}, op);
             bool is_sum = shapes[collective].folds &&
                           (collective != REDUCE || comm_rank(MPI_COMM_WORLD) == 0);
             CHECK(*out == (is_sum ? 5U * size : 5U), "%s is wrong", shapes[collective].name);

@@ -30,6 +30,14 @@ static int invoke_varying(Collective collective, Argument send, Argument receive
     if (collective == ALLTOALLV)
         return MPI_Alltoallv_c(send.address, out.counts, out.displacements, send.type,
                                receive.address, in.counts, in.displacements, receive.type, comm);
+    if (collective == ALLTOALLW) {
+        send.displacements = send.places;
+        receive.displacements = receive.places;
+        out = widen(send, sends, comm_size(comm));
+        in = widen(receive, receives, comm_size(comm));
+        return MPI_Alltoallw_c(send.address, out.counts, out.displacements, send.types,
+                               receive.address, in.counts, in.displacements, receive.types, comm);
+    }
     if (collective == GATHERV)
         return MPI_Gatherv_c(send.address, send.count, send.type, receive.address, in.counts,
                              in.displacements, receive.type, root, comm);

@@ -50,6 +50,10 @@ static Choice choice_make(const Rules *rules, const Task *task, uint64_t bytes) 
         cli_refuse("this %s would use %s (%s), which has no plan to draw%s",
                    collective_name(task->collective), strategy->name, strategy->summary,
                    is_shm ? " across nodes; add --nodes 1" : "");
+    if (collective_has(task->collective, NEIGHBORS))
+        cli_refuse(
+            "the messages of %s follow the program's own topology, so there is no plan to draw",
+            collective_name(task->collective));
     bool is_one_way_tree = algorithm && algorithm->grow && task->collective <= REDUCE;
     if (!is_one_way_tree && task->topology->ranks > MOST_EXCHANGING_RANKS)
         cli_refuse("--ranks: above %d, only the trees of bcast and reduce are drawn",
@@ -92,16 +96,12 @@ static void plan_show(const Rules *rules, Task task, uint64_t bytes, bool as_dot
         return;
     }
     uint64_t whole =
-        bytes * (collective_in(task.collective, TREE_COLLECTIVES) ? 1 : task.topology->ranks);
+        bytes *
+        (collective_in(task.collective, TREE_COLLECTIVES | SCANS) ? 1 : task.topology->ranks);
     task.parameters = parameters_for_size(&choice.parameters, whole);
     Plan *plans = plans_create(strategy, &task);
     char *caption = caption_create(strategy, &task, plans, whole);
-    if (as_dot) {
-        drawing_print_dot(stdout, &task, plans, caption);
-    } else {
-        drawing_print_text(stdout, &task, plans);
-        fputs(caption, stdout);
-    }
+    drawing_print(stdout, &task, plans, caption, as_dot);
     free(caption);
     plans_free(plans, task.topology->ranks);
 }
@@ -126,8 +126,9 @@ static int plan_main(const Command *command, char **words) {
     if (!text_to_size(given.bytes, &bytes) || bytes > (uint64_t)1 << 40)
         cli_refuse("--bytes: '%s' is not a size from 0 to 1T, such as 64K", given.bytes);
     Rules rules = rules_from_words(
-        &arguments, given.collective ? ONLY(cli_collective("--collective", given.collective))
-                                     : ALL_COLLECTIVES);
+        &arguments, given.collective
+                        ? ONLY(cli_collective("--collective", given.collective, &(Form){0}))
+                        : ALL_COLLECTIVES);
     Settings settings = preflight_read();
     Topology topology =
         machine_imagine(cli_integer("--ranks", given.ranks, 1, INT_MAX, 0),

@@ -121,7 +121,7 @@ static void rounds_print(const Drawing *drawing) {
     }
 }
 
-void drawing_print_text(FILE *out, const Task *task, const Plan *plans) {
+static void drawing_print_text(FILE *out, const Task *task, const Plan *plans) {
     Drawing drawing = {.out = out,
                        .task = task,
                        .plans = plans,
@@ -174,7 +174,7 @@ static void dot_lane_print(FILE *out, const Topology *topology, const Plan *plan
     free(drawn_by);
 }
 
-void drawing_print_dot(FILE *out, const Task *task, const Plan *plans, const char *caption) {
+static void drawing_print_dot(FILE *out, const Task *task, const Plan *plans, const char *caption) {
     fputs("digraph plan {\n  fontname=monospace; label=\"", out);
     for (; *caption; caption++)
         fprintf(out, *caption == '\n' ? "\\l" : "%c", *caption);
@@ -187,4 +187,14 @@ void drawing_print_dot(FILE *out, const Task *task, const Plan *plans, const cha
     for (int lane = 0; lane < plans->lanes; lane++)
         dot_lane_print(out, task->topology, plans, lane);
     fputs("}\n", out);
+}
+
+void drawing_print(FILE *out, const Task *task, const Plan *plans, const char *caption,
+                   bool as_dot) {
+    if (as_dot) {
+        drawing_print_dot(out, task, plans, caption);
+    } else {
+        drawing_print_text(out, task, plans);
+        fputs(caption, out);
+    }
 }

@@ -26,6 +26,15 @@ static void add_direct_steps(const Task *task, int rank, Lane *lane) {
     }
 }
 
+static void add_scan_steps(const Task *task, int rank, bool is_chain, Lane *lane) {
+    for (int peer = is_chain ? GREATER(rank - 1, 0) : 0; peer < rank; peer++)
+        lane_add(lane, STEP_FOLD_LEFT, peer, range_of(0, 1));
+    lane_end_round(lane);
+    for (int peer = rank + 1; peer < task->topology->ranks && (!is_chain || peer == rank + 1);
+         peer++)
+        lane_add(lane, STEP_SEND, peer, range_of(0, 1));
+}
+
 static void add_tree_steps(const Task *task, const Groups *groups, int top, Plan *plans) {
     Forest forest = {.ranks = groups->size};
     Tree *tree = forest_add(&forest);
@@ -47,7 +56,9 @@ void node_plan_print(FILE *out, const Task *task, ShmAlgorithm algorithm, uint64
     bool relays = algorithm == SHM_TREE || algorithm == SHM_SLICED;
     for (int rank = 0; rank < ranks; rank++) {
         plans[rank] = (Plan){.blocks = 1, .lanes = 1};
-        if (!relays)
+        if (collective_in(task->collective, SCANS))
+            add_scan_steps(task, rank, algorithm == SHM_CHAIN, plans[rank].lane);
+        else if (!relays)
             add_direct_steps(task, rank, plans[rank].lane);
     }
     Task drawn = *task;
@@ -65,12 +76,7 @@ void node_plan_print(FILE *out, const Task *task, ShmAlgorithm algorithm, uint64
                       collective_name(task->collective), format_bytes(bytes).text,
                       SHM_ALGORITHMS[algorithm].name, ranks, SHM_ALGORITHMS[algorithm].summary,
                       relays ? tops : 0, tops > 1 ? ", of which the first is drawn" : "");
-    if (as_dot) {
-        drawing_print_dot(out, &drawn, plans, caption);
-    } else {
-        drawing_print_text(out, &drawn, plans);
-        fputs(caption, out);
-    }
+    drawing_print(out, &drawn, plans, caption, as_dot);
     free(caption);
     plans_free(plans, ranks);
     groups_free(&groups);

@@ -100,9 +100,9 @@ int cli_integer(const char *option, const char *text, int low, int high, int abs
     return value;
 }
 
-Collective cli_collective(const char *option, const char *text) {
+Collective cli_collective(const char *option, const char *text, Form *form) {
     Collective collective;
-    if (collective_find(text, &collective))
+    if (collective_find(text, &collective, form))
         return collective;
     Problem valid = {""};
     for (collective = 0; collective < COLLECTIVE_COUNT; collective++)

@@ -43,7 +43,7 @@ void cli_limit_words(const Command *command, const Arguments *arguments, int lim
 
 /* An option's value, or `absent` when `text` is NULL. Anything else is refused. */
 int cli_integer(const char *option, const char *text, int low, int high, int absent);
-Collective cli_collective(const char *option, const char *text);
+Collective cli_collective(const char *option, const char *text, Form *form);
 double cli_seconds(const char *option, const char *text, double absent); /* 90, 90s, 1.5m, 2h */
 
 /* One line on standard error, after "collshim: ". */

@@ -33,13 +33,6 @@ Settings preflight_read(void) {
     return settings;
 }
 
-Label collective_variable_name(Collective collective) {
-    Label lower_case, name;
-    sprintf(lower_case.text, "COLLSHIM_%s", collective_name(collective));
-    variable_nearest(lower_case.text, name.text);
-    return name;
-}
-
 static void variable_drop(const char *name) {
     const char *value = getenv(name);
     if (value && *value)
@@ -52,8 +45,8 @@ void preflight_for_measuring(void) {
                                         "COLLSHIM_VERBOSE",  "COLLSHIM_VERIFY", "COLLSHIM_LEARN"};
     for (int index = 0; index < LENGTH(names); index++)
         variable_drop(names[index]);
-    for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
-        variable_drop(collective_variable_name(collective).text);
+    for (int call = 0; call < CALL_COUNT; call++)
+        variable_drop(variable_of_call(call, (char[VARIABLE_NAME_BYTES]){0}));
     install_drop_preload();
     Settings settings = preflight_read();
     settings_free(&settings);

@@ -18,6 +18,3 @@ Settings preflight_read(void);
 /* The same for commands that choose the strategies themselves. It first takes out of our
  * environment whatever would override their choice or distort their timings, and says so. */
 void preflight_for_measuring(void);
-
-/* COLLSHIM_BCAST, and so on. */
-Label collective_variable_name(Collective collective);

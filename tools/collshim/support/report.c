@@ -71,7 +71,9 @@ double report_rerouted_share(const Report *report) {
     double calls = 0, rerouted = 0;
     for (const ReportRow *row = report->rows; row < report->rows + report->row_count; row++) {
         Collective collective;
-        if (row->comm_size < 2 || !collective_find(row->collective, &collective))
+        Form form;
+        if (row->comm_size < 2 || !collective_find(row->collective, &collective, &form) ||
+            form != FORM_BLOCKING)
             continue;
         calls += (double)row->calls;
         rerouted += strcmp(row->strategy, "native") ? (double)row->calls : 0;

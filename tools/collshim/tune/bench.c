@@ -14,6 +14,7 @@ static const double FIRST_SLICE_SECONDS = 0.003;
 
 Rule bench_rule(const Bench *bench, const Cell *cell, const Trial *trial, Interval bytes) {
     Rule rule = {.collectives = ONLY(cell->collective),
+                 .form = cell->form,
                  .strategy = trial->strategy,
                  .parameters = trial->parameters};
     for (int quantity = 0; quantity < QUANTITY_COUNT; quantity++)
@@ -60,8 +61,9 @@ static char **command_create(const Bench *bench, const Probe *probes, int count,
     *end++ = string_copy("allreduce:8");
     for (int index = 0; index < count; index++) {
         const Cell *cell = probes[index].cell;
-        *end++ = format_string("%s:%" PRIu64 ":%d", collective_name(cell->collective),
-                               cell_point_bytes(cell, probes[index].point), cell->comm_size);
+        *end++ =
+            format_string("%s:%" PRIu64 ":%d", collective_name_in(cell->collective, cell->form),
+                          cell_point_bytes(cell, probes[index].point), cell->comm_size);
     }
     return command;
 }

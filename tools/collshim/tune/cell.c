@@ -46,18 +46,18 @@ uint64_t cell_point_bytes(const Cell *cell, int point) {
 }
 
 static uint64_t blocks_of(const Cell *cell) {
-    return collective_in(cell->collective, TREE_COLLECTIVES) ? 1 : cell->comm_size;
+    return collective_in(cell->collective, TREE_COLLECTIVES | SCANS) ? 1 : cell->comm_size;
 }
 
 uint64_t cell_whole_bytes(const Cell *cell) {
     return cell_point_bytes(cell, POINT_MIDDLE) * blocks_of(cell);
 }
 
-Cells cells_for_world(unsigned collectives, int ranks) {
+Cells cells_for_world(Calls calls, int ranks) {
     Cells cells = {0};
-    for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++) {
-        Cell cell = {.collective = collective, .comm_size = ranks, .bytes = TYPICAL_BYTES};
-        if (!collective_in(collective, collectives))
+    for (int call = 0; call < FORM_COUNT * COLLECTIVE_COUNT; call++) {
+        Cell cell = {call / FORM_COUNT, call % FORM_COUNT, ranks, .bytes = TYPICAL_BYTES};
+        if (!collective_in(cell.collective, calls.in[cell.form]))
             continue;
         if (!cell_is_sized(&cell)) {
             cells_add(&cells, cell);
@@ -72,8 +72,9 @@ Cells cells_for_world(unsigned collectives, int ranks) {
 }
 
 static int series_order(const Cell *a, const Cell *b) {
-    return a->collective != b->collective ? (int)a->collective - (int)b->collective
-                                          : a->comm_size - b->comm_size;
+    int order =
+        ((int)a->collective - (int)b->collective) * FORM_COUNT + (int)a->form - (int)b->form;
+    return order ? order : a->comm_size - b->comm_size;
 }
 
 static int cell_order(const void *left, const void *right) {
@@ -106,12 +107,13 @@ static bool is_worth_less(const Cell *cell, const void *seconds) {
     return cell->worth < *(const double *)seconds;
 }
 
-Cells cells_for_report(unsigned collectives, const Report *report) {
+Cells cells_for_report(Calls calls, const Report *report) {
     Cells cells = {0};
     for (const ReportRow *row = report->rows; row < report->rows + report->row_count; row++) {
         Cell wanted = {.comm_size = row->comm_size};
-        if (row->comm_size > 1 && collective_find(row->collective, &wanted.collective) &&
-            collective_in(wanted.collective, collectives))
+        if (row->comm_size > 1 &&
+            collective_find(row->collective, &wanted.collective, &wanted.form) &&
+            collective_in(wanted.collective, calls.in[wanted.form]))
             row_add(&cells, wanted, row);
     }
     double least = 0;

@@ -21,6 +21,7 @@ enum { POINT_LOW, POINT_MIDDLE, POINT_HIGH, POINT_COUNT };
 
 typedef struct {
     Collective collective;
+    Form form;
     int comm_size;
     Interval bytes;
     double worth; /* the application's seconds in it; 0 without a report */
@@ -42,11 +43,16 @@ typedef struct {
     int count;
 } Cells;
 
+/* A set of collectives in each form. */
+typedef struct {
+    unsigned in[FORM_COUNT];
+} Calls;
+
 /* Sizes from 0 up, in steps of a factor of 8, on the world. */
-Cells cells_for_world(unsigned collectives, int ranks);
+Cells cells_for_world(Calls calls, int ranks);
 
 /* The sizes on which an application spent its time. Cells with very little of it are left out. */
-Cells cells_for_report(unsigned collectives, const Report *report);
+Cells cells_for_report(Calls calls, const Report *report);
 
 /* Removes the cells for which `is_unwanted` holds, and returns how many those were. */
 int cells_remove(Cells *cells, bool (*is_unwanted)(const Cell *cell, const void *data),

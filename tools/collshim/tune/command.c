@@ -18,20 +18,24 @@ typedef struct {
     const char *output, *report, *budget, *collectives;
 } TuneOptions;
 
-static unsigned collectives_read(const TuneOptions *given) {
-    if (!given->collectives)
-        return given->report ? ALL_COLLECTIVES : USUAL_COLLECTIVES;
-    if (text_same_name(given->collectives, "all"))
-        return ALL_COLLECTIVES;
-    unsigned collectives = 0;
+static Calls collectives_read(const TuneOptions *given) {
+    if (!given->collectives && given->report)
+        return (Calls){{ALL_COLLECTIVES, ALL_COLLECTIVES, ALL_COLLECTIVES}};
+    if (!given->collectives || text_same_name(given->collectives, "all"))
+        return (Calls){{given->collectives ? ALL_COLLECTIVES : USUAL_COLLECTIVES}};
+    Calls calls = {0};
     char *names = string_copy(given->collectives);
-    for (char *rest = names; rest;)
-        collectives |= ONLY(cli_collective("--collectives", text_trim(strsep(&rest, ","))));
+    for (char *rest = names; rest;) {
+        Form form;
+        Collective collective =
+            cli_collective("--collectives", text_trim(strsep(&rest, ",")), &form);
+        calls.in[form] |= ONLY(collective);
+    }
     free(names);
-    return collectives;
+    return calls;
 }
 
-static Cells cells_read(const char *path, unsigned collectives) {
+static Cells cells_read(const char *path, Calls collectives) {
     Report report;
     Problem problem;
     if (!report_read(&report, path, &problem))
@@ -88,7 +92,7 @@ static int tune_main(const Command *command, char **words) {
     job_prepare(arguments.job);
     output_check("-o", given.output);
     double budget = cli_seconds("--time", given.budget, DEFAULT_BUDGET_SECONDS);
-    unsigned collectives = collectives_read(&given);
+    Calls collectives = collectives_read(&given);
     Cells cells = given.report ? cells_read(given.report, collectives) : (Cells){0};
     preflight_for_measuring();
 

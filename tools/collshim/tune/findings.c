@@ -84,12 +84,12 @@ static void cell_tabulate(Table *table, const Cell *cell) {
         if (!cell->winner && trial_seconds(trial) < trial_seconds(rival))
             rival = trial;
     }
-    table_add_row(table, collective_name(cell->collective), format_count(cell->comm_size).text,
-                  sizes_label(cell, cell->bytes).text, format_seconds(trial_seconds(native)).text,
-                  format_seconds(trial_seconds(&cell->trials[STRATEGY_AUTO])).text,
-                  format_count(tried).text, STRATEGIES[rival->strategy].name,
-                  format_seconds(trial_seconds(rival)).text,
-                  cell->winner ? format_ratio(cell->gain.speedup).text : "-");
+    table_add_row(
+        table, collective_name_in(cell->collective, cell->form), format_count(cell->comm_size).text,
+        sizes_label(cell, cell->bytes).text, format_seconds(trial_seconds(native)).text,
+        format_seconds(trial_seconds(&cell->trials[STRATEGY_AUTO])).text, format_count(tried).text,
+        STRATEGIES[rival->strategy].name, format_seconds(trial_seconds(rival)).text,
+        cell->winner ? format_ratio(cell->gain.speedup).text : "-");
 }
 
 void findings_print_table(FILE *out, const void *data) {

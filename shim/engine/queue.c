@@ -1,0 +1,108 @@
+#include "shim/engine/queue.h"
+
+#include "base/clock.h"
+#include "base/lock.h"
+#include "shim/job/hook.h"
+
+#include <utlist.h>
+
+enum { POLLS_PER_LOOK = 256 };
+
+/* It also keeps the hook out while an operation is itself inside the library. */
+static Lock lock;
+static Pending *firsts;
+static atomic_bool has_work;
+
+static bool has_ended(MPI_Request *request) {
+    int done = *request == MPI_REQUEST_NULL;
+    if (!done && (hook_may_test_any() || hook_has_ended(*request)))
+        job_require(PMPI_Test(request, &done, MPI_STATUS_IGNORE));
+    return done;
+}
+
+static bool begin(Pending *pending) {
+    for (int i = 0; pending->gates && i < GATES; i++)
+        if (!has_ended(&pending->gates[i]))
+            return false;
+    Operation *operation = &pending->operation;
+    pending->waiter = (Waiter){0};
+    /* A reader in the background could not fetch what overflows. */
+    if (HOOK_IS_ASYNC && operation->state->channel)
+        operation->state->channel->overflow_credit = 0;
+    operation_start(operation, operation->operands.root);
+    return pending->has_begun = true;
+}
+
+static bool advance(Pending *pending, uint64_t start) {
+    bool is_over = (pending->has_begun || begin(pending)) && operation_advance(&pending->operation);
+    if (!is_over && pending->has_begun && ++pending->waiter.pauses % POLLS_PER_LOOK == 0 &&
+        hook_may_test_any() && waiter_is_due(&pending->waiter))
+        operation_attend(&pending->operation, &pending->waiter);
+    if (UNLIKELY(start))
+        pending->ticks += clock_ticks() - start;
+    return is_over;
+}
+
+/* Returns how many of the communicator's operations have ended. */
+static int advance_all(Pending *first) {
+    Communicator *state = first->operation.state;
+    int ended = 0;
+    while (first && advance(first, UNLIKELY(job.options.report) ? clock_ticks() : 0)) {
+        Pending *follower = first->follower;
+        if (follower)
+            DL_REPLACE_ELEM(firsts, first, follower);
+        else
+            DL_DELETE(firsts, first);
+        first->on_end(first);
+        first = follower;
+        ended++;
+    }
+    if (!first)
+        atomic_store_explicit(&state->last_pending, NULL, memory_order_release);
+    return ended;
+}
+
+static int poll(void) {
+    if (!atomic_load_explicit(&has_work, memory_order_relaxed) || !lock_try(&lock))
+        return 0;
+    int ended = 0;
+    Pending *first, *next;
+    DL_FOREACH_SAFE (firsts, first, next)
+        ended += advance_all(first);
+    atomic_store_explicit(&has_work, firsts != NULL, memory_order_relaxed);
+    lock_give(&lock);
+    return ended;
+}
+
+static void hook_in(void) {
+    hook_start(poll);
+}
+
+bool queue_add(Pending *pending, uint64_t start) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    Communicator *state = pending->operation.state;
+    pthread_once(&once, hook_in);
+    pending->follower = NULL;
+    pending->ticks = 0;
+    pending->has_begun = false;
+    progress_if_due(false);
+    lock_take(&lock);
+    Pending *last = atomic_load_explicit(&state->last_pending, memory_order_relaxed);
+    bool is_over = !last && advance(pending, start);
+    if (!is_over) {
+        if (pending->on_leaving)
+            pending->on_leaving(pending);
+        if (last)
+            last->follower = pending;
+        else
+            DL_APPEND(firsts, pending);
+        atomic_store_explicit(&state->last_pending, pending, memory_order_relaxed);
+        atomic_store_explicit(&has_work, true, memory_order_relaxed);
+    }
+    lock_give(&lock);
+    return is_over;
+}
+
+OUT_OF_LINE void queue_drain(const Communicator *state) {
+    WAIT_UNTIL((poll(), !communicator_has_pending(state)), false, (void)0)
+}

@@ -1,0 +1,30 @@
+/* Operations in the background. Those of a communicator run one after the other, in the order in
+ * which they were started, and advance whenever the MPI library makes progress. A blocking call
+ * comes after them all. */
+#pragma once
+
+#include "shim/engine/operation.h"
+
+enum { GATES = 2 };
+
+typedef struct Pending {
+    Operation operation; /* its owner sets the first four fields */
+    /* Called before the operation is left to the background, and once it has ended there. Neither
+     * may wait. The first may be NULL. */
+    void (*on_leaving)(struct Pending *pending);
+    void (*on_end)(struct Pending *pending);
+    MPI_Request *gates; /* NULL, or GATES requests that must end before it begins */
+
+    uint64_t ticks; /* spent on it, if there is to be a report */
+    bool has_begun;
+    Waiter waiter;
+    struct Pending *follower;    /* on its communicator */
+    struct Pending *prev, *next; /* among those that are first on theirs */
+} Pending;
+
+/* Never waits. Returns true if the operation has ended at once, and then calls neither function.
+ * `start` is when the work on it began, or 0 if nothing is timed. */
+bool queue_add(Pending *pending, uint64_t start);
+
+/* Waits until the communicator has none. */
+void queue_drain(const Communicator *state);

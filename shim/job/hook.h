@@ -1,0 +1,45 @@
+/* A way into the MPI library's progress loop, by which calls advance while the rank is in any MPI
+ * function. Open MPI 4 and 5 have one, and MPICH from 5 on. */
+#pragma once
+
+#include "shim/job/library.h"
+
+#include <stdbool.h>
+
+/* Returns how many calls have ended. */
+typedef int Poll(void);
+
+bool hook_exists(void);
+
+/* From now on the library calls `poll`, from any thread that is inside it. Call this once. */
+void hook_start(Poll *poll);
+void hook_stop(void);
+
+#if defined(MPICH) && MPICH_NUMVERSION >= 50000000 && !defined(COLLSHIM_SIMULATED)
+#define HOOK_IS_ASYNC 1
+/* Other libraries of MPICH's family lack these, and run programs that were built with its headers.
+ */
+#pragma weak PMPIX_Async_start
+#pragma weak PMPIX_Request_is_complete
+
+extern _Thread_local bool hook_is_inside;
+
+/* Inside the hook, MPICH allows nothing that would enter its progress loop again. */
+static inline bool hook_may_test_any(void) {
+    return !hook_is_inside;
+}
+
+static inline bool hook_has_ended(MPI_Request request) {
+    return PMPIX_Request_is_complete(request);
+}
+#else
+#define HOOK_IS_ASYNC 0
+
+static inline bool hook_may_test_any(void) {
+    return true;
+}
+
+static inline bool hook_has_ended(MPI_Request request) {
+    return request == MPI_REQUEST_NULL;
+}
+#endif
