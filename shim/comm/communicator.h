@@ -35,6 +35,7 @@ typedef struct Communicator {
     bool joint; /* both groups share one channel, the group that is lower in the world first */
     bool reduces_natively; /* as it did before it was linked, so that the bits stay the same */
     bool starts_natively;  /* likewise, all its nonblocking calls */
+    bool starts_briefly;   /* the short way serves its nonblocking calls too */
     bool is_private;       /* to one persistent request */
     bool has_attributes;   /* of the program's */
     int rank, size;

@@ -41,9 +41,12 @@ void link_find_ways(Communicator *state) {
         if (state->history && !local->menu.choices[collective]->named)
             state->counted |= ONLY(collective);
     }
+    state->starts_briefly =
+        job.has_hook && !job.options.report && !state->starts_natively &&
+        !job_has_rules_for(state->is_private ? FORM_PERSISTENT : FORM_NONBLOCKING);
     state->short_role = job.options.reproducible ? &local->by_rank.flat : &local->by_location.flat;
     if (state->reduces_natively)
-        state->short_bytes[REDUCE] = 0;
+        state->short_bytes[REDUCE] = state->short_bytes[SCAN] = state->short_bytes[EXSCAN] = 0;
 }
 
 static Team *team_of(MPI_Comm comm, int (*get_group)(MPI_Comm, MPI_Group *)) {

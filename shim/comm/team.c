@@ -31,7 +31,7 @@ static int *world_ranks(MPI_Group group, int size) {
 
 static uint16_t find_short_bytes(const Team *team, Collective collective) {
     ShmAlgorithm algorithm = collective_in(collective, PERSONALIZED) ? SHM_PAIRS : SHM_FLAT;
-    if (collective_has(collective, TYPED | PREFIX | NEIGHBORS) ||
+    if (collective_has(collective, TYPED | NEIGHBORS) ||
         (collective_has(collective, REDUCES) && team->size > GROUP_MAX_SUBGROUPS))
         return 0;
     const Choice *choice = team->menu.choices[collective];

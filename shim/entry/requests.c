@@ -4,16 +4,16 @@
 
 #if HAS_PERSISTENT
 ENTRY(Start, (MPI_Request * request), (request)) {
-    int result = library.Start(request);
-    if (result == MPI_SUCCESS)
-        background_restart(*request);
-    return result;
+    return background_restart(request);
 }
 
 ENTRY(Startall, (int count, MPI_Request requests[]), (count, requests)) {
-    int result = library.Startall(count, requests);
-    for (int i = 0; result == MPI_SUCCESS && i < count; i++)
-        background_restart(requests[i]);
+    bool has_own = false;
+    for (int i = 0; requests && i < count; i++)
+        has_own |= background_owns(requests[i]);
+    int result = has_own ? MPI_SUCCESS : library.Startall(count, requests);
+    for (int i = 0; has_own && result == MPI_SUCCESS && i < count; i++)
+        result = background_restart(&requests[i]);
     return result;
 }
 

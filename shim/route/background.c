@@ -7,6 +7,7 @@
 #include "shim/report/tally.h"
 #include "shim/route/choose.h"
 #include "shim/route/perform.h"
+#include "shim/route/shortcut.h"
 #include "shim/route/verify.h"
 
 #include <stdlib.h>
@@ -20,6 +21,8 @@ typedef struct Request {
     Outcome outcome;
     Expectation *expected;
     Blocks first_send; /* which an operation may change */
+    bool is_brief;
+    Brief brief;
     struct Request *next_spare;
     UT_hash_handle hh;
 } Request;
@@ -147,6 +150,10 @@ static bool could_take(const Communicator *state, const Call *call) {
     return state && !state->inter && call->request && (job.has_hook || job.options.report);
 }
 
+int background_end_at_once(MPI_Request *request) {
+    return PMPI_Irecv(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, job.comm, request);
+}
+
 OUT_OF_LINE int background_start(const Call *call) {
     uint64_t start = tally_begin();
     Communicator *state = find_state(call);
@@ -167,8 +174,7 @@ OUT_OF_LINE int background_start(const Call *call) {
     }
     conclude(request);
     request_free(request);
-    /* The cheapest request that has ended already. */
-    return PMPI_Irecv(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, job.comm, call->request);
+    return background_end_at_once(call->request);
 }
 
 static atomic_uint *hint_of(MPI_Request handle) {
@@ -184,9 +190,8 @@ static void end_turn(Pending *pending) {
     Request *request = (Request *)pending;
     job_require(pending->operation.error);
     conclude(request);
-    MPI_Request sent;
-    job_require(PMPI_Isend(NULL, 0, MPI_BYTE, job.rank, own_tag(request), job.comm, &sent));
-    library.Request_free(&sent);
+    /* Its receive is posted, so this does not wait. */
+    job_require(PMPI_Send(NULL, 0, MPI_BYTE, job.rank, own_tag(request), job.comm));
 }
 
 static bool could_persist(const Communicator *state, const Call *call) {
@@ -214,6 +219,8 @@ OUT_OF_LINE int background_init(const Call *call) {
     }
     operands_detach(&request->pending.operation.operands, state->size);
     request->first_send = request->pending.operation.operands.send;
+    request->is_brief = state->starts_briefly && !collective_has(call->collective, VARIED) &&
+                        shortcut_read(&request->brief, state, call);
     request->pending.on_leaving = NULL;
     request->pending.on_end = end_turn;
     if (job.options.verify)
@@ -240,15 +247,28 @@ static Request *find_persistent(MPI_Request handle, bool takes_it_out) {
     return request;
 }
 
-void background_restart(MPI_Request handle) {
-    Request *request = find_persistent(handle, false);
+bool background_owns(MPI_Request handle) {
+    return find_persistent(handle, false) != NULL;
+}
+
+int background_restart(MPI_Request *handle) {
+    Request *request = handle ? find_persistent(*handle, false) : NULL;
     if (!request)
-        return;
+        return library.Start(handle);
+    Pending *pending = &request->pending;
+    Communicator *state = pending->operation.state;
     uint64_t start = tally_begin();
-    request->pending.operation.operands.send = request->first_send;
+    /* Another thread may have ended the last turn, and not yet have said so. */
+    if (communicator_has_pending(state))
+        queue_drain(state);
+    bool is_over = request->is_brief && shortcut_try(request->brief, state->channel);
+    job_require(library.Start(handle));
+    pending->operation.operands.send = request->first_send;
+    pending->operation.error = MPI_SUCCESS;
     verify_if_asked(request);
-    if (queue_add(&request->pending, start))
-        end_turn(&request->pending);
+    if (is_over || queue_add(pending, start))
+        end_turn(pending);
+    return MPI_SUCCESS;
 }
 
 void background_forget(MPI_Request handle) {

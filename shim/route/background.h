@@ -8,8 +8,14 @@
 int background_start(const Call *call);
 int background_init(const Call *call);
 
-/* After the library has started one of the program's requests, whichever kind it is. */
-void background_restart(MPI_Request request);
+/* Gives a nonblocking call that has already ended its request. */
+int background_end_at_once(MPI_Request *request);
+
+/* Whether one of the program's requests is a persistent collective of the shim's. */
+bool background_owns(MPI_Request request);
+
+/* MPI_Start, for any request. */
+int background_restart(MPI_Request *request);
 
 /* Before the library frees one. */
 void background_forget(MPI_Request request);

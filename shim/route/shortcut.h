@@ -108,6 +108,9 @@ static inline size_t read_plain_reduction(Brief *brief, const Call *call, int ra
         }
         output.count = counts ? counts[rank] : -1;
     }
+    /* From its third rank on, a scan in place would overwrite its input before it is folded. */
+    if (in_place && call->collective == SCAN && rank > 1)
+        return 0;
     if (in_place)
         input.address = output.address;
     const Layout *layout = layout_plain(input.type);
@@ -154,7 +157,7 @@ static inline size_t reported_bytes(const Brief *brief, size_t bytes, int size) 
 static inline size_t shortcut_read(Brief *brief, const Communicator *state, const Call *call) {
     Collective collective = call->collective;
     int rank = state->rank, size = state->size;
-    if (collective_has(collective, TYPED | PREFIX | NEIGHBORS) ||
+    if (collective_has(collective, TYPED | NEIGHBORS) ||
         UNLIKELY(!state->short_bytes[collective] || communicator_has_pending(state) || call->wide ||
                  call->root < 0 || call->root >= size))
         return 0;
@@ -211,4 +214,25 @@ static inline bool shortcut_take(Communicator *state, const Call *call) {
 static inline bool shortcut_rehearse(Communicator *state, const Call *call) {
     Brief brief;
     return shortcut_read(&brief, state, call) && shortcut_run(&brief, state);
+}
+
+/* Does what needs no waiting, and returns whether that was all. If not, an operation must take
+ * over. Setting that up then overlaps with the notes' way to their readers. */
+static inline bool shortcut_try(Brief brief, Channel *channel) {
+    if (!brief_start(&brief, channel))
+        return false;
+    brief_copy_own(&brief, channel);
+    bool is_over = brief_advance(&brief, channel) == BRIEF_OVER;
+    if (is_over)
+        progress_if_due(false);
+    else
+        brief_give_up(&brief, channel);
+    return is_over;
+}
+
+/* The same for a nonblocking call, which nothing counts. */
+static inline bool shortcut_start(Communicator *state, const Call *call) {
+    Brief brief;
+    return state->starts_briefly && call->request && shortcut_read(&brief, state, call) &&
+           shortcut_try(brief, state->channel);
 }

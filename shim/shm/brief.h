@@ -54,6 +54,8 @@ static inline Buffer brief_output(const Brief *brief, int peer) {
 }
 
 static inline bool brief_sends(const Brief *brief, const Channel *channel) {
+    if (collective_has(brief->collective, PREFIX))
+        return channel->rank + 1 < channel->size;
     if (collective_has(brief->collective, TO_ROOT))
         return brief->root != channel->rank;
     return !collective_has(brief->collective, FROM_ROOT) || brief->root == channel->rank;
@@ -111,7 +113,25 @@ static inline void brief_copy_own(const Brief *brief, const Channel *channel) {
     buffer_read(&own, 0, own.bytes, brief_output(brief, channel->rank).address);
 }
 
+static inline void brief_fold_prefix(const Brief *brief, const Channel *channel) {
+    Buffer out = brief_output(brief, 0);
+    int before = channel->rank;
+    bool takes_own = brief->collective == SCAN;
+    const char *sum = before ? channel->inputs[0] : brief->send.base;
+    for (int term = 1; term < before + takes_own; term++) {
+        brief->kernel(out.address, sum, term < before ? channel->inputs[term] : brief->send.base,
+                      out.bytes);
+        sum = out.address;
+    }
+    if (sum != out.address && before + takes_own > 0)
+        copy_bytes(out.address, sum, out.bytes);
+}
+
 static inline void brief_fold(const Brief *brief, Channel *channel) {
+    if (collective_has(brief->collective, PREFIX)) {
+        brief_fold_prefix(brief, channel);
+        return;
+    }
     const Role *role = brief->role;
     Buffer out = brief_output(brief, 0);
     const char *own = brief->send.base + brief->from;
@@ -144,11 +164,15 @@ static inline BriefState brief_read(Brief *brief, Channel *channel) {
     bool in_pairs = collective_in(collective, PERSONALIZED),
          folds = collective_has(collective, REDUCES);
     int peers = collective_has(collective, FROM_ROOT) ? 1 : channel->size - 1;
+    if (collective_has(collective, PREFIX))
+        peers = channel->rank;
     if (collective_has(collective, NO_DATA))
         return barrier_advance(channel, &brief->distance) ? BRIEF_OVER : BRIEF_WAITS;
     for (; brief->distance <= peers; brief->distance++) {
         int writer = collective_has(collective, FROM_ROOT) ? brief->root
                                                            : peer_after(channel, brief->distance);
+        if (collective_has(collective, PREFIX))
+            writer = brief->distance - 1;
         Buffer target = folds ? brief_input(brief, 0) : brief_output(brief, writer);
         if (in_pairs && !target.bytes)
             continue;

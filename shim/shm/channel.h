@@ -82,6 +82,8 @@ typedef struct Channel {
     uint64_t settled; /* a call that all peers are known to have left */
     /* A call in which ranks with nothing to move need not take part has no number of its own. */
     bool numbered;
+    /* It is one-way and like the last, so its writers may be far ahead, with later notes posted. */
+    bool repeats;
     uint32_t signature; /* the collective in its low bits, and its root */
     uint32_t shape;     /* what else all ranks of a correct call agree on */
     unsigned barriers;
@@ -107,7 +109,7 @@ typedef struct Channel {
     Outbox outboxes[STREAM_COUNT];
 } Channel;
 
-enum { SIGNATURE_COLLECTIVE_BITS = 6 };
+enum { SIGNATURE_COLLECTIVE_BITS = 6, NOTES_AHEAD = 6 };
 
 static inline uint32_t signature_of(Collective collective, int root) {
     return (uint32_t)root << SIGNATURE_COLLECTIVE_BITS | collective;
@@ -115,6 +117,8 @@ static inline uint32_t signature_of(Collective collective, int root) {
 
 static inline void channel_begin(Channel *channel, uint32_t signature, uint32_t shape,
                                  bool numbered) {
+    channel->repeats = collective_in(signature % ONLY(SIGNATURE_COLLECTIVE_BITS), ONE_WAY) &&
+                       signature == channel->signature;
     channel->signature = signature;
     channel->shape = shape;
     channel->numbered = numbered;
@@ -247,6 +251,9 @@ static inline const Note *channel_find(Channel *channel, int writer, Stream stre
                                     channel->call, chunk, expected);
     if (note && UNLIKELY(note->signature != channel->signature))
         return channel_refuse(channel, writer, note);
+    if (note && channel->repeats && chunk == 0)
+        __builtin_prefetch(note_at(channel, channel->peers[writer].mailbox, stream,
+                                   slot_of(stream, channel->call + NOTES_AHEAD, 0)));
     return note;
 }
 

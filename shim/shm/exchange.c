@@ -6,6 +6,14 @@
 
 #include <math.h>
 
+/* A peer can have only one loan at a time. */
+static bool has_repeats(const Edges *edges) {
+    for (int i = 1; i < edges->count; i++)
+        if (edges->list[i].peer == edges->list[i - 1].peer)
+            return true;
+    return false;
+}
+
 void exchange_start(Exchange *exchange, const Channel *channel, const NodeTask *task) {
     bool is_rooted = task->root != EVERYONE, is_root = task->root == channel->rank;
     int steps = exchange_steps(channel, task->root);
@@ -20,6 +28,7 @@ void exchange_start(Exchange *exchange, const Channel *channel, const NodeTask *
     if (task->targets) {
         exchange->out = (Sweep){task->send, task->targets->list, .steps = task->targets->count};
         exchange->in = (Sweep){task->receive, task->sources->list, .steps = task->sources->count};
+        exchange->may_lend = isfinite(single_copy_cost) && !has_repeats(task->targets);
         return;
     }
     /* In a gather the root would have to do all the copying, and in place the block must be gone.

@@ -39,6 +39,7 @@ void node_start(NodeOperation *node, Channel *channel, const NodeTask *task) {
     } else if (node->kind == NODE_SCAN) {
         scan_start(&node->scan, channel, task);
         input_bytes = node->scan.input.bytes;
+        node->scan.heard += channel->head_start;
     } else {
         reduction_start(&node->reduction, channel, task);
         input_bytes = node->reduction.input.bytes;
