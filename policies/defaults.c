@@ -42,11 +42,12 @@ const char DEFAULT_RULES[] =
     "allgather,allgatherv  nodes>=2 nodes<=16  node-ring\n"
     "reduce_scatter,reduce_scatter_block  nodes>=2 nodes<=16 total>=256K  node-radix-k radix=16\n"
     "allgather,allgatherv,reduce_scatter,reduce_scatter_block  nodes>=2  node-radix-k radix=8\n"
-    "alltoall   nodes>=2 bytes<=4K           bundled\n"
-    "alltoallv,alltoallw  nodes>=2           bundled\n"
+    "alltoall,gather,scatter  nodes>=2 nodes<=64 bytes<=8K  bundled\n"
+    "alltoallv,alltoallw      nodes>=2 nodes<=64            bundled\n"
+    "scatter    nodes>=2 nodes<=64 bytes>8K  flat\n"
     /* Forwarding pays only for many short blocks. */
     "gather     nodes>=2 ranks<=32           flat\n"
-    "gather     nodes>=2 bytes>=16K          flat\n"
+    "gather     nodes>=2 bytes>8K            flat\n"
 
     /* What is left of the reductions has a non-commutative operation or must be reproducible. */
     "allreduce  nodes>=2 bytes<=8K           merge radix=4\n"
@@ -131,6 +132,7 @@ const char CANDIDATE_RULES[] =
     "alltoall,alltoallv,alltoallw  nodes>=2  pairwise\n"
     "alltoall,alltoallv,alltoallw  nodes>=2 ranks>4  pairwise degree=2\n"
     "alltoall,gather,scatter  nodes>=2 bytes<=8K  bundled\n"
+    "alltoallv,alltoallw  nodes>=2    bundled\n"
     "alltoall  nodes>=2 bytes<=16K    node-pairwise segment=8M\n"
     "alltoall  nodes>=2 bytes<=1K     bruck\n"
     "gather,gatherv,scatter,scatterv  nodes>=2  flat\n"

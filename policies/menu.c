@@ -103,6 +103,9 @@ static void add_rules(Builder *builder, const Rules *rules, Interval within, boo
             !holds(rule->when[QUANTITY_NODES], topology->nodes) ||
             !holds(rule->when[QUANTITY_AXES], topology->torus.axes))
             continue;
+        /* With one rank on each node there is nothing to bundle. */
+        if (rule->strategy == STRATEGY_BUNDLED && !named && topology->ranks == topology->nodes)
+            continue;
         Parameters parameters = rule->parameters;
         if (outer && outer->parameters.chunk)
             parameters.chunk = outer->parameters.chunk;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <utlist.h>
 
-enum { KEPT_HISTORIES = 64 };
+enum { KEPT_HISTORIES = 2 * HISTORY_OFFERS };
 
 static Lock lock;
 static History *kept; /* the newest first */
@@ -45,23 +45,23 @@ void histories_stop(void) {
         drop_oldest();
 }
 
-HistoryOffer history_offer(int size, int rank, History *offered[HISTORY_OFFERS]) {
+HistoryOffer history_offer(History *offered[HISTORY_OFFERS]) {
     HistoryOffer offer = {0};
-    int count = 0;
-    History *history, *next;
     lock_take(&lock);
     offer.fresh = ++serials * job.ranks + job.rank;
-    DL_FOREACH_SAFE (kept, history, next) {
-        if (count == HISTORY_OFFERS || history->size != size || history->rank != rank)
-            continue;
-        take_kept(history);
-        offer.kept[count] = history->serial;
-        offered[count++] = history;
+    for (int i = 0; i < HISTORY_OFFERS && kept; i++) {
+        offered[i] = kept;
+        offer.kept[i] = kept->serial;
+        take_kept(kept);
     }
     lock_give(&lock);
-    while (count < HISTORY_OFFERS)
-        offered[count++] = NULL;
     return offer;
+}
+
+void history_withdraw(History *offered[HISTORY_OFFERS], const History *except) {
+    for (int i = HISTORY_OFFERS - 1; i >= 0; i--)
+        if (offered[i] != except)
+            history_keep(offered[i]);
 }
 
 void history_narrow(HistoryOffer *common, const HistoryOffer *other) {
@@ -82,22 +82,18 @@ static History *find_offered(History *offered[HISTORY_OFFERS], uint64_t serial, 
 }
 
 History *history_accept(const HistoryOffer *common, History *offered[HISTORY_OFFERS],
-                        const int *members, int size, int rank) {
+                        const int *members, int size) {
     uint64_t hash = 0;
     for (int i = 0; i < size; i++)
         hash = hash_add(hash, members[i]);
     History *history = NULL;
     for (int i = 0; i < HISTORY_OFFERS && !history; i++)
         history = find_offered(offered, common->kept[i], hash);
-    for (int i = HISTORY_OFFERS - 1; i >= 0; i--)
-        if (offered[i] != history)
-            history_keep(offered[i]);
+    history_withdraw(offered, history);
     if (history)
         return history;
     history = allocate(1, sizeof *history);
     history->members = hash;
-    history->size = size;
-    history->rank = rank;
     history->serial = common->fresh;
     return history;
 }

@@ -64,29 +64,31 @@ typedef struct History {
     unsigned changed; /* the collectives in which some winner is not the built-in choice */
     Kind *kinds[COLLECTIVE_COUNT];
     uint64_t members; /* a hash of them */
-    int size, rank;
-    uint64_t serial; /* given by rank 0, and unique in the job */
+    uint64_t serial;  /* given by rank 0, and unique in the job */
     struct History *prev, *next;
 } History;
 
 /* Finding a history is agreed in a link. Each rank offers a few that it has kept, and one that all
  * offer goes on. Otherwise a new one starts. */
-enum { HISTORY_OFFERS = 3 };
+enum { HISTORY_OFFERS = 6 };
 
 typedef struct {
     uint64_t kept[HISTORY_OFFERS]; /* their serials, or 0 */
     uint64_t fresh;
 } HistoryOffer;
 
-/* Takes some of the kept histories aside, into `offered`, until history_accept. */
-HistoryOffer history_offer(int size, int rank, History *offered[HISTORY_OFFERS]);
+/* Takes the newest of the kept histories aside, into `offered`, until history_accept. */
+HistoryOffer history_offer(History *offered[HISTORY_OFFERS]);
 
 /* Leaves in `common` only what `other` offers too. */
 void history_narrow(HistoryOffer *common, const HistoryOffer *other);
 
 /* `common` is rank 0's offer, narrowed by all others. */
 History *history_accept(const HistoryOffer *common, History *offered[HISTORY_OFFERS],
-                        const int *members, int size, int rank);
+                        const int *members, int size);
+
+/* Gives the offered ones back, but for one. */
+void history_withdraw(History *offered[HISTORY_OFFERS], const History *except);
 
 /* Keeps it for a while, in case its members make another communicator. It may be NULL. */
 void history_keep(History *history);

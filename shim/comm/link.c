@@ -4,14 +4,6 @@
 #include "shim/job/job.h"
 #include "shim/job/segment.h"
 
-/* What a rank tells the others. */
-typedef struct {
-    Ticket ticket;
-    TagRange tags;
-    int world_rank;
-    HistoryOffer histories;
-} Introduction;
-
 static Side side_of(Team *team) {
     Side side = {.team = team, .obstacles = job.obstacles};
     if (!team)
@@ -148,43 +140,38 @@ static Channel *connect_neighbours(const Communicator *state, const Introduction
                    topology_node_size(topology, node), state->rank);
 }
 
+static bool needs_history(const Communicator *state) {
+    return job.races && !state->inter && !state->is_private && !state->history;
+}
+
 static History *find_history(const Communicator *state, const Introduction *all,
                              History *offered[HISTORY_OFFERS]) {
     HistoryOffer common = all[0].histories;
     for (int rank = 1; rank < state->size; rank++)
         history_narrow(&common, &all[rank].histories);
-    return history_accept(&common, offered, state->local.team->members, state->size, state->rank);
+    return history_accept(&common, offered, state->local.team->members, state->size);
 }
 
-void link_open(Communicator *state, MPI_Comm comm, bool in_use) {
-    assert(!state->channel);
-    Introduction own;
-    memset(&own, 0, sizeof own);
-    own.tags = state->tags.base ? state->tags : tags_take();
-    own.world_rank = job.rank;
-    own.ticket = arena_take(&arena, in_use || job.named.count ? MAX_MAILBOXES : WANTED_MAILBOXES);
-    History *offered[HISTORY_OFFERS];
-    bool needs_history = job.races && !state->inter && !state->is_private && !state->history;
-    if (needs_history)
-        own.histories = history_offer(state->size, state->rank, offered);
-    int remote_size = 0;
-    if (state->inter)
-        PMPI_Comm_remote_size(comm, &remote_size);
-    int most = GREATER(state->size, remote_size);
-    Introduction *all = allocate((size_t)most * (1 + state->inter), sizeof *all);
-    if (state->inter) {
-        introduce_across(comm, &own, all, most);
-        read_side(&state->remote, all + most, remote_size);
-    } else {
-        library.Allgather(&own, sizeof own, MPI_BYTE, all, sizeof own, MPI_BYTE, comm);
-    }
+void link_prepare(Linking *linking, const Communicator *state, bool in_use) {
+    assert(!state || !state->channel);
+    Introduction *own = memset(&linking->own, 0, sizeof *own);
+    own->tags = state && state->tags.base ? state->tags : tags_take();
+    own->world_rank = job.rank;
+    own->ticket = arena_take(&arena, in_use || job.named.count ? MAX_MAILBOXES : WANTED_MAILBOXES);
+    memset(linking->offered, 0, sizeof linking->offered);
+    if (state ? needs_history(state) : job.races)
+        own->histories = history_offer(linking->offered);
+}
+
+/* An intercommunicator's other group follows in `all` from `most` on, and has been read. */
+static void finish(Linking *linking, Communicator *state, const Introduction *all, int most) {
     read_side(&state->local, all, state->size);
-    if (needs_history)
-        state->history = find_history(state, all, offered);
+    if (needs_history(state))
+        state->history = find_history(state, all, linking->offered);
     unsigned untagged = (state->local.obstacles | state->remote.obstacles) & ONLY(OBSTACLE_NO_TAGS);
     state->local.obstacles |= untagged;
     state->remote.obstacles |= untagged;
-    state->tags = own.tags;
+    state->tags = linking->own.tags;
     for (int rank = 0; rank < state->size; rank++)
         state->tags.calls = GREATER(state->tags.calls, all[rank].tags.calls);
 
@@ -193,9 +180,36 @@ void link_open(Communicator *state, MPI_Comm comm, bool in_use) {
     if (!state->channel)
         state->channel = connect_neighbours(state, all);
     if (!state->channel)
-        arena_cancel(&arena, own.ticket);
+        arena_cancel(&arena, linking->own.ticket);
     state->surveyed = state->linked = true;
     link_find_ways(state);
+}
+
+void link_finish(Linking *linking, Communicator *state, const Introduction *all) {
+    finish(linking, state, all, state->size);
+}
+
+void link_cancel(Linking *linking) {
+    arena_cancel(&arena, linking->own.ticket);
+    tags_return(linking->own.tags);
+    history_withdraw(linking->offered, NULL);
+}
+
+void link_open(Communicator *state, MPI_Comm comm, bool in_use) {
+    Linking linking;
+    link_prepare(&linking, state, in_use);
+    int remote_size = 0, bytes = sizeof(Introduction);
+    if (state->inter)
+        PMPI_Comm_remote_size(comm, &remote_size);
+    int most = GREATER(state->size, remote_size);
+    Introduction *all = allocate((size_t)most * (1 + state->inter), sizeof *all);
+    if (state->inter) {
+        introduce_across(comm, &linking.own, all, most);
+        read_side(&state->remote, all + most, remote_size);
+    } else {
+        library.Allgather(&linking.own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, comm);
+    }
+    finish(&linking, state, all, most);
     free_large(all);
 }
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "shim/comm/communicator.h"
+#include "shim/shm/arena.h"
 
 /* Finds out, locally, who the members are. */
 void link_survey(Communicator *state, MPI_Comm comm);
@@ -15,6 +16,25 @@ void link_survey(Communicator *state, MPI_Comm comm);
  * not known to be `in_use` leaves the mailboxes beyond WANTED_MAILBOXES to those that are. A
  * communicator that got no shared memory may link again. */
 void link_open(Communicator *state, MPI_Comm comm, bool in_use);
+
+/* What a rank tells the others. */
+typedef struct {
+    Ticket ticket;
+    TagRange tags;
+    int world_rank;
+    HistoryOffer histories;
+} Introduction;
+
+typedef struct {
+    Introduction own;
+    History *offered[HISTORY_OFFERS];
+} Linking;
+
+/* The same in two halves, for an intracommunicator whose members swap their introductions in some
+ * other way. The first half takes NULL for a communicator that has yet to be made. */
+void link_prepare(Linking *linking, const Communicator *state, bool in_use);
+void link_finish(Linking *linking, Communicator *state, const Introduction *all);
+void link_cancel(Linking *linking);
 
 /* Works out `untouched` and `short_bytes` from the rest of the state. */
 void link_find_ways(Communicator *state);

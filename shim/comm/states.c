@@ -113,17 +113,6 @@ Communicator *state_find(MPI_Comm comm) {
     return state;
 }
 
-void state_adopt(MPI_Comm made, MPI_Comm parent) {
-    Communicator *state = job.links_eagerly ? state_find(made) : NULL;
-    if (!state)
-        return;
-    const Communicator *older = state_cached(parent);
-    if (!older || !older->linked)
-        link_survey(state, made);
-    if (!state->surveyed || state->local.team)
-        link_open(state, made, false);
-}
-
 Communicator *state_create_private(const Communicator *model, MPI_Comm comm) {
     Communicator *state = state_create();
     state->rank = model->rank;

@@ -24,10 +24,6 @@ static inline Communicator *state_cached(MPI_Comm comm) {
  * MPI_Init and MPI_Finalize. */
 Communicator *state_find(MPI_Comm comm);
 
-/* Collective over a communicator that a constructor has just made, with all its members from
- * `parent` if that is not MPI_COMM_NULL. */
-void state_adopt(MPI_Comm made, MPI_Comm parent);
-
 /* Collective: another state for the same members, with tags and a mailbox of its own. */
 Communicator *state_create_private(const Communicator *model, MPI_Comm comm);
 

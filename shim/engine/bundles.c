@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { SHORT_MAX_BYTES = 4 << 10, ROOM_BYTES = 8 << 20 };
+enum { SHORT_MAX_BYTES = 8 << 10, ROOM_BYTES = 8 << 20 };
 
 typedef uint32_t Length;
 static const Length LONG_BLOCK = UINT32_MAX;

@@ -43,7 +43,8 @@ static bool advance(Pending *pending, uint64_t start) {
     return is_over;
 }
 
-/* Returns how many of the communicator's operations have ended. */
+/* Returns how many of the communicator's operations have ended, and 1 more if the library has
+ * already had a chance to yield. */
 static int advance_all(Pending *first) {
     Communicator *state = first->operation.state;
     int ended = 0;
@@ -53,13 +54,15 @@ static int advance_all(Pending *first) {
             DL_REPLACE_ELEM(firsts, first, follower);
         else
             DL_DELETE(firsts, first);
-        first->on_end(first);
+        if (first->on_end)
+            first->on_end(first);
         first = follower;
         ended++;
     }
     if (!first)
         atomic_store_explicit(&state->last_pending, NULL, memory_order_release);
-    return ended;
+    return ended + (first && first->has_begun && job.library_yields &&
+                    operation_drives_library(&first->operation));
 }
 
 static int poll(void) {
@@ -75,7 +78,8 @@ static int poll(void) {
 }
 
 static void hook_in(void) {
-    hook_start(poll);
+    if (job.has_hook)
+        hook_start(poll);
 }
 
 bool queue_add(Pending *pending, uint64_t start) {
@@ -85,7 +89,6 @@ bool queue_add(Pending *pending, uint64_t start) {
     pending->follower = NULL;
     pending->ticks = 0;
     pending->has_begun = false;
-    progress_if_due(false);
     lock_take(&lock);
     Pending *last = atomic_load_explicit(&state->last_pending, memory_order_relaxed);
     bool is_over = !last && advance(pending, start);
@@ -100,6 +103,8 @@ bool queue_add(Pending *pending, uint64_t start) {
         atomic_store_explicit(&has_work, true, memory_order_relaxed);
     }
     lock_give(&lock);
+    if (is_over)
+        progress_if_due(false);
     return is_over;
 }
 

@@ -10,7 +10,7 @@ enum { GATES = 2 };
 typedef struct Pending {
     Operation operation; /* its owner sets the first four fields */
     /* Called before the operation is left to the background, and once it has ended there. Neither
-     * may wait. The first may be NULL. */
+     * may wait. Either may be NULL. */
     void (*on_leaving)(struct Pending *pending);
     void (*on_end)(struct Pending *pending);
     MPI_Request *gates; /* NULL, or GATES requests that must end before it begins */

@@ -1,26 +1,29 @@
 /* The calls that make a communicator. The library does that, and the shim links the result while
  * its ranks are together anyway. */
-#include "shim/comm/states.h"
 #include "shim/entry/entry.h"
 #include "shim/report/tally.h"
+#include "shim/route/adopt.h"
 
-/* `parent` holds all members of the result, and the report counts the call for `among`. */
-static int adopt(int result, const MPI_Comm *made, MPI_Comm parent, MPI_Comm among, Event event,
-                 uint64_t start) {
+static int finish(Adoption *adoption, int result, const MPI_Comm *made, MPI_Comm among, Event event,
+                  uint64_t start) {
+    adopt_end(adoption, result == MPI_SUCCESS ? *made : MPI_COMM_NULL);
     if (result != MPI_SUCCESS)
         return result;
-    state_adopt(*made, parent);
     among = among == MPI_COMM_NULL ? *made : among;
     if (start && among != MPI_COMM_NULL)
         tally_event(event, among, start);
     return result;
 }
 
+/* `parent` holds all members of the result, and `among` is all who make the call, unless that is
+ * the result itself. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments bring their own. */
-#define CONSTRUCTOR(name, event, parent, among, parameters, arguments)           \
-    ENTRY(name, parameters, arguments) {                                         \
-        uint64_t start = tally_begin();                                          \
-        return adopt(library.name arguments, made, parent, among, event, start); \
+#define CONSTRUCTOR(name, event, parent, among, parameters, arguments)               \
+    ENTRY(name, parameters, arguments) {                                             \
+        uint64_t start = tally_begin();                                              \
+        Adoption adoption;                                                           \
+        adopt_begin(&adoption, parent, among != MPI_COMM_NULL);                      \
+        return finish(&adoption, library.name arguments, made, among, event, start); \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-/* Returns how many calls have ended. */
+/* Returns 0 if the library may take the rank for idle. */
 typedef int Poll(void);
 
 bool hook_exists(void);

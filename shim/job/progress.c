@@ -6,7 +6,6 @@
 #include "shim/job/job.h"
 
 enum {
-    CALLS_PER_LOOK = 8,
     TICKS_PER_TICK_SPENT = 400,
     MOST_TESTS = 8, /* about what a collective of the library's own would bring */
     LONGEST_TEST_TICKS = 1 << 12,

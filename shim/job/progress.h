@@ -7,6 +7,8 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+enum { CALLS_PER_LOOK = 8 };
+
 typedef struct {
     atomic_int countdown; /* calls until the next look at the clock */
     /* The library's own collective would have taken in the messages sent before it. */
@@ -20,6 +22,11 @@ void progress_stop(void);
 
 void progress_make(void);
 void progress_catch_up(void);
+
+/* For a call in which the library itself does enough for the next few. */
+static inline void progress_take_as_made(void) {
+    atomic_store_explicit(&progress.countdown, CALLS_PER_LOOK, memory_order_relaxed);
+}
 
 /* Once in every call, whether or not it has to wait. It takes a small, fixed share of the time at
  * most, so calls that come back to back seldom pay for it, and never one that is about to drive the
