@@ -101,10 +101,8 @@ static void add_rules(Builder *builder, const Rules *rules, Interval within, boo
             rule->form != (rules == builder->named ? builder->form : FORM_BLOCKING) ||
             bytes.low > bytes.high || !holds(rule->when[QUANTITY_RANKS], ranks) ||
             !holds(rule->when[QUANTITY_NODES], topology->nodes) ||
+            !holds(rule->when[QUANTITY_PPN], (ranks + topology->nodes - 1) / topology->nodes) ||
             !holds(rule->when[QUANTITY_AXES], topology->torus.axes))
-            continue;
-        /* With one rank on each node there is nothing to bundle. */
-        if (rule->strategy == STRATEGY_BUNDLED && !named && topology->ranks == topology->nodes)
             continue;
         Parameters parameters = rule->parameters;
         if (outer && outer->parameters.chunk)

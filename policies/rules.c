@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const QUANTITIES[QUANTITY_COUNT] = {"bytes", "total", "ranks", "nodes", "axes"};
+static const char *const QUANTITIES[QUANTITY_COUNT] = {"bytes", "total", "ranks",
+                                                       "nodes", "ppn",   "axes"};
 static const char GAPS[] = " \t,", RELATIONS[] = "<>=!";
 
 /* A name, or "name relation value", with or without blanks between them. */
@@ -70,7 +71,7 @@ static bool parse_condition(const Term *term, Rule *rule, Problem *problem) {
     if (quantity == QUANTITY_COUNT)
         return problem_set(problem,
                            "unknown condition '%s'; valid before the strategy: bytes, total, "
-                           "ranks, nodes, axes",
+                           "ranks, nodes, ppn, axes",
                            term->name);
     static const char *const relations[] = {"<", "<=", "=", "==", ">=", ">"};
     int which = 0;
@@ -183,7 +184,7 @@ static bool narrow_collectives(Rule *rule, Problem *problem) {
     if (sizeless && rule->collectives != ALL_COLLECTIVES)
         return problem_set(problem,
                            "'bytes' and 'total' cannot choose for %s, whose ranks know only their "
-                           "own sizes; valid: ranks, nodes, axes",
+                           "own sizes; valid: ranks, nodes, ppn, axes",
                            collective_name(__builtin_ctz(sizeless)));
     const ShmAlgorithmInfo *algorithm = &SHM_ALGORITHMS[rule->parameters.algorithm];
     unsigned unserved = rule->collectives & ~algorithm->collectives;

@@ -17,6 +17,7 @@ typedef enum {
     QUANTITY_TOTAL, /* bytes times ranks */
     QUANTITY_RANKS,
     QUANTITY_NODES,
+    QUANTITY_PPN, /* ranks for each node, rounded up */
     QUANTITY_AXES,
     QUANTITY_COUNT
 } Quantity;

@@ -104,7 +104,7 @@ bool queue_add(Pending *pending, uint64_t start) {
     }
     lock_give(&lock);
     if (is_over)
-        progress_if_due(false);
+        progress_if_due(false, false);
     return is_over;
 }
 

@@ -40,13 +40,13 @@ static inline bool waiter_has_passed(const Waiter *waiter, double period) {
 unsigned waiter_attend_channel(const Waiter *waiter, Communicator *state);
 
 /* Evaluates `advance` until it is true. The other two may use `waiter`. */
-#define WAIT_UNTIL(advance, drives_library, attend)        \
-    for (Waiter waiter = {0};;) {                          \
-        bool is_over = (advance);                          \
-        if (!waiter.pauses)                                \
-            progress_if_due(!is_over && (drives_library)); \
-        if (is_over)                                       \
-            break;                                         \
-        if (waiter_pause(&waiter, drives_library))         \
-            (attend);                                      \
+#define WAIT_UNTIL(advance, drives_library, attend)                  \
+    for (Waiter waiter = {0};;) {                                    \
+        bool is_over = (advance);                                    \
+        if (!waiter.pauses)                                          \
+            progress_if_due(!is_over, !is_over && (drives_library)); \
+        if (is_over)                                                 \
+            break;                                                   \
+        if (waiter_pause(&waiter, drives_library))                   \
+            (attend);                                                \
     }

@@ -58,13 +58,15 @@ static bool run_tests(uint64_t most, uint64_t start) {
     return worked;
 }
 
-OUT_OF_LINE void progress_catch_up(void) {
+OUT_OF_LINE void progress_catch_up(bool will_wait) {
     int calls = CALLS_PER_LOOK;
     uint64_t now = clock_ticks(), then = atomic_load_explicit(&due, memory_order_relaxed);
     if (now >= then && lock_try(&testing)) {
         uint64_t intervals = (now - then) / (TICKS_PER_TICK_SPENT * idle_test_ticks);
-        /* Each test may give the processor away. */
-        uint64_t most = job.library_yields ? MOST_TESTS / 2 : MOST_TESTS;
+        /* Each test may give the processor away, and a wait makes more of them anyway. */
+        uint64_t most = MOST_TESTS;
+        if (job.library_yields)
+            most = will_wait ? 1 : MOST_TESTS / 2;
         bool worked = run_tests(LESSER(1 + intervals, most), now);
         calls = worked || intervals ? 1 : CALLS_PER_LOOK;
         lock_give(&testing);

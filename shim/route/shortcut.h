@@ -224,7 +224,7 @@ static inline bool shortcut_try(Brief brief, Channel *channel) {
     brief_copy_own(&brief, channel);
     bool is_over = brief_advance(&brief, channel) == BRIEF_OVER;
     if (is_over)
-        progress_if_due(false);
+        progress_if_due(false, false);
     else
         brief_give_up(&brief, channel);
     return is_over;

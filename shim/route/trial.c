@@ -105,7 +105,8 @@ static void run(const Trial *trial, int candidate) {
 static int repeats_of(const Trial *trial) {
     double seconds = trial->kind->seconds;
     if (trial->kind->finding.key.nodes > 1)
-        return (int)LESSER(NOISY_BATCH_SECONDS / seconds + 1, NETWORK_REPEATS);
+        return (int)LESSER(NOISY_BATCH_SECONDS / seconds + (seconds < SHORT_CALL_SECONDS ? 2 : 1),
+                           NETWORK_REPEATS);
     double batch = job.oversubscribed ? NOISY_BATCH_SECONDS : BATCH_SECONDS;
     return (int)LESSER(batch / seconds + 1, MOST_REPEATS);
 }
