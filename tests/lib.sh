@@ -49,6 +49,11 @@ require() {
     done
 }
 
+# Whether the library lets the shim advance calls in the background.
+has_hook() {
+    [[ $TEST_MPI == openmpi ]] || "$TEST_MPIEXEC" --version | grep -Eq 'Version: +[5-9]'
+}
+
 # launch_plain RANKS PROGRAM...: without the shim. A hang ends after LAUNCH_SECONDS, with status 124.
 launch_plain() {
     timeout -k 5 "${LAUNCH_SECONDS:-60}" "$TEST_MPIEXEC" -n "$@" </dev/null

@@ -9,6 +9,7 @@ $python -c 'import mpi4py' || skip "python3-mpi4py is not installed"
 
 check() {
     expect_text '^all results are right$' output
+    expect_rerouted iallreduce ibcast ibarrier
 }
 
 # With -m mpi4py, a failed assertion aborts the job instead of hanging it.

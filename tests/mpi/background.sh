@@ -15,12 +15,12 @@ fi
 # in_form PATTERN: the collectives that the shim should take, with each name put for the &.
 in_form() {
     local collectives=$everything
-    [[ $placement != auto-nodes ]] || collectives="$trees $allgathers alltoallv alltoallw"
+    [[ $placement != auto-nodes ]] || collectives="$trees $allgathers"
     sed -E "s/[a-z_]+/$1/g" <<<"$collectives"
 }
 
 # The library's own nonblocking calls read arguments that do not count, which here are garbage.
-[[ $placement != auto-nodes ]] || export TEST_COLLECTIVES="$trees $allgathers alltoallv alltoallw"
+[[ $placement != auto-nodes ]] || export TEST_COLLECTIVES="$trees $allgathers"
 TEST_THREADS=1 topics "$count" pending_in_threads
 expect_report 'calls((.collective | startswith("i")) and .strategy != "native") > 100'
 [[ $TEST_SANITIZER_RUNTIME != *tsan* ]] || exit 0

@@ -34,11 +34,6 @@ needs_many_ranks() {
     [[ $TEST_MPI == openmpi ]] || skip "MPICH crawls with this many ranks"
 }
 
-# Whether the library lets the shim advance calls in the background.
-has_hook() {
-    [[ $TEST_MPI == openmpi ]] || "$TEST_MPIEXEC" --version | grep -Eq 'Version: +[5-9]'
-}
-
 # uneven RANKS: pretend nodes of unequal sizes, with their ranks scattered.
 uneven() {
     cut -d, -f"1-$1" <<<0,1,0,2,1,0,3,3,0,4,1,3
@@ -80,7 +75,7 @@ on_placement() {
     case $1 in
     auto) unset COLLSHIM_ADAPT ;;
     auto-nodes) export COLLSHIM_NODE_MAP=$map COLLSHIM_ADAPT=all ;;
-    shm) export COLLSHIM_STRATEGY="shm; radix-k" COLLSHIM_SINGLE_COPY=1 ;;
+    shm) export COLLSHIM_STRATEGY="shm; radix-k; ring" COLLSHIM_SINGLE_COPY=1 ;;
     nodes) export COLLSHIM_NODE_MAP=$map COLLSHIM_STRATEGY=$never_native ;;
     torus)
         export COLLSHIM_NODE_MAP=block:1 COLLSHIM_TORUS=3x$(($2 / 3))

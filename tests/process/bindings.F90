@@ -103,15 +103,33 @@ contains
     call require(all(received == [(100 * i + rank, i = 0, ranks - 1)]), 'alltoall')
 
     call MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, reversed, error)
-    ! A new communicator's first few calls stay native.
-    do i = 1, 5
-      call MPI_Barrier(reversed, error)
-    end do
     received(ranks - rank) = rank
     call MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, received, 1, MPI_INTEGER, &
                        reversed, error)
     call require(all(received == [(ranks - i, i = 1, ranks)]), 'allgather')
     call MPI_Comm_free(reversed, error)
+  end subroutine
+
+  subroutine check_background()
+    double precision, volatile :: sums(length)
+    integer, volatile :: sent(ranks), received(ranks)
+    integer :: ones(ranks), places(ranks), before, i
+    HANDLE(MPI_Datatype) :: types(ranks)
+    HANDLE(MPI_Request) :: requests(2)
+    sums = rank
+    sent = [(100 * rank + i, i = 0, ranks - 1)]
+    ones = 1
+    places = [(4 * i, i = 0, ranks - 1)]
+    types = MPI_INTEGER
+    call MPI_Iallreduce(MPI_IN_PLACE, sums, length, MPI_DOUBLE_PRECISION, MPI_SUM, &
+                        MPI_COMM_WORLD, requests(1), error)
+    call MPI_Ialltoallw(sent, ones, places, types, received, ones, places, types, &
+                        MPI_COMM_WORLD, requests(2), error)
+    call MPI_Exscan(rank + 1, before, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, error)
+    call require(rank == 0 .or. before == rank * (rank + 1) / 2, 'exscan')
+    call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE, error)
+    call require(all(sums == ranks * (ranks - 1) / 2), 'iallreduce')
+    call require(all(received == [(100 * i + rank, i = 0, ranks - 1)]), 'ialltoallw')
   end subroutine
 
 end module
@@ -125,6 +143,7 @@ program bindings
   call check_broadcasts()
   call check_reductions()
   call check_exchanges()
+  call check_background()
   call MPI_Barrier(MPI_COMM_WORLD, error)
   call MPI_Finalize(error)
 end program

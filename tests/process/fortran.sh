@@ -17,6 +17,7 @@ for binding in MPIF_H USE_MPI USE_MPI_F08; do
     expect_strategy bcast shm 2
     expect_strategy allreduce shm 3
     expect_strategy reduce shm 1
-    expect_rerouted alltoall allgather barrier
+    expect_rerouted alltoall allgather barrier exscan
+    ! has_hook || expect_rerouted iallreduce ialltoallw
     expect_report 'calls(.collective == "comm_split") == 1'
 done

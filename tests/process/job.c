@@ -37,6 +37,17 @@ static void end_job(bool by_signal) {
     workload_require(false, "a barrier ended without the dead rank");
 }
 
+// The others go on only once rank 0 has run it.
+static void run_command(const char *command) {
+    if (workload_rank() != 0) {
+        MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        return;
+    }
+    workload_require(system(command) == 0, command);
+    for (int rank = 1; rank < workload_ranks(); rank++)
+        MPI_Send(NULL, 0, MPI_INT, rank, 0, MPI_COMM_WORLD);
+}
+
 static void take_step(const char *step) {
     if (strcmp(step, "work") == 0)
         workload_run(comm);
@@ -49,7 +60,7 @@ static void take_step(const char *step) {
     else if (strcmp(step, "kill") == 0 || strcmp(step, "abort") == 0)
         end_job(strcmp(step, "kill") == 0);
     else if (strncmp(step, "run:", 4) == 0)
-        workload_require(workload_rank() != 0 || system(step + 4) == 0, step);
+        run_command(step + 4);
     else
         workload_require(false, "unknown step");
 }

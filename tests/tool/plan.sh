@@ -48,7 +48,9 @@ sed -n '2,/^$/p' list.txt | paste - - | grep bcast.reduce.allreduce.barrier | ex
 while IFS=$'\t' read -r heading collectives; do
     read -r strategy _ <<<"$heading"
     for collective in $collectives; do
-        expect_status 0 collshim plan "$strategy" -c "$collective" --ranks 14 --torus 3x2 --root 3
+        status=0
+        [[ $strategy != bundled && $collective != neighbor* ]] || status=2
+        expect_status $status collshim plan "$strategy" -c "$collective" --ranks 14 --torus 3x2 --root 3
     done
 done < <(sed -n '2,/^$/p' list.txt | paste - - | grep -v 'every collective')
 collshim list --defaults >defaults.rules

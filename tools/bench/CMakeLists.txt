@@ -8,5 +8,5 @@ target_link_libraries(machine-limits PRIVATE Threads::Threads)
 
 add_executable(planning-limits limits/planning.c)
 target_link_libraries(planning-limits PRIVATE policies)
-add_executable(paired-bench paired.c)
+add_executable(paired-bench limits/paired.c)
 target_link_libraries(paired-bench PRIVATE MPI::MPI_C ${CMAKE_DL_LIBS})

@@ -32,10 +32,23 @@ def check_buffers(comm: MPI.Intracomm, turn: int, first: MPI.Op) -> None:
     comm.Barrier()
 
 
+def check_requests(comm: MPI.Intracomm, turn: int) -> None:
+    length = 1 + 50 * turn**2
+    sums = array("d", [comm.rank]) * length
+    words = array("i", [comm.rank + turn]) * length
+    requests = [comm.Iallreduce(MPI.IN_PLACE, sums), comm.Ibcast(words, 1), comm.Ibarrier()]
+    while not requests[2].Test():
+        pass
+    MPI.Request.Waitall(requests)
+    assert sums == array("d", [sum(range(comm.size))]) * length
+    assert words == array("i", [1 + turn]) * length
+
+
 def check_communicator(comm: MPI.Intracomm, first: MPI.Op) -> None:
     for turn in range(20):
         check_objects(comm, turn)
         check_buffers(comm, turn, first)
+        check_requests(comm, turn)
 
 
 def main() -> None:
