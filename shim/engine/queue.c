@@ -11,7 +11,6 @@ enum { POLLS_PER_LOOK = 256 };
 /* It also keeps the hook out while an operation is itself inside the library. */
 static Lock lock;
 static Pending *firsts;
-static atomic_bool has_work;
 
 static bool has_ended(MPI_Request *request) {
     int done = *request == MPI_REQUEST_NULL;
@@ -66,26 +65,20 @@ static int advance_all(Pending *first) {
 }
 
 static int poll(void) {
-    if (!atomic_load_explicit(&has_work, memory_order_relaxed) || !lock_try(&lock))
+    if (!lock_try(&lock))
         return 0;
     int ended = 0;
     Pending *first, *next;
     DL_FOREACH_SAFE (firsts, first, next)
         ended += advance_all(first);
-    atomic_store_explicit(&has_work, firsts != NULL, memory_order_relaxed);
+    if (!firsts)
+        hook_rest();
     lock_give(&lock);
     return ended;
 }
 
-static void hook_in(void) {
-    if (job.has_hook)
-        hook_start(poll);
-}
-
 bool queue_add(Pending *pending, uint64_t start) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     Communicator *state = pending->operation.state;
-    pthread_once(&once, hook_in);
     pending->follower = NULL;
     pending->ticks = 0;
     pending->has_begun = false;
@@ -100,7 +93,8 @@ bool queue_add(Pending *pending, uint64_t start) {
         else
             DL_APPEND(firsts, pending);
         atomic_store_explicit(&state->last_pending, pending, memory_order_relaxed);
-        atomic_store_explicit(&has_work, true, memory_order_relaxed);
+        if (job.has_hook)
+            hook_wake(poll);
     }
     lock_give(&lock);
     if (is_over)

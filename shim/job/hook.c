@@ -4,20 +4,29 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
-static _Atomic(Poll *) hooked;
+/* NULL while it rests. */
+static _Atomic(Poll *) awake;
+static atomic_bool is_installed;
+
+void hook_rest(void) {
+    atomic_store_explicit(&awake, NULL, memory_order_relaxed);
+}
 
 #if HOOK_IS_ASYNC
 _Thread_local bool hook_is_inside;
 
+/* MPI_Finalize waits for it to be done, so it stays only while it has work. */
 static int poll_async(MPIX_Async_thing unused) {
     (void)unused;
-    Poll *poll = atomic_load_explicit(&hooked, memory_order_relaxed);
-    if (!poll)
-        return MPIX_ASYNC_DONE;
+    Poll *poll = awake;
     hook_is_inside = true;
-    int ended = poll();
+    if (poll)
+        poll();
     hook_is_inside = false;
-    return ended ? MPIX_ASYNC_UPDATED : MPIX_ASYNC_NOPROGRESS;
+    if (awake)
+        return MPIX_ASYNC_NOPROGRESS;
+    is_installed = false;
+    return awake && !atomic_exchange(&is_installed, true) ? MPIX_ASYNC_NOPROGRESS : MPIX_ASYNC_DONE;
 }
 
 bool hook_exists(void) {
@@ -25,19 +34,24 @@ bool hook_exists(void) {
            dlsym(RTLD_DEFAULT, "PMPIX_Request_is_complete");
 }
 
-void hook_start(Poll *poll) {
-    hooked = poll;
-    PMPIX_Async_start(poll_async, NULL, MPIX_STREAM_NULL);
+void hook_wake(Poll *poll) {
+    awake = poll;
+    if (!atomic_exchange(&is_installed, true))
+        PMPIX_Async_start(poll_async, NULL, MPIX_STREAM_NULL);
 }
 
 void hook_stop(void) {
-    hooked = NULL;
 }
 #else
-static void call_opal(const char *name, Poll *poll) {
+static int poll_opal(void) {
+    Poll *poll = atomic_load_explicit(&awake, memory_order_relaxed);
+    return poll ? poll() : 0;
+}
+
+static void call_opal(const char *name) {
     int (*function)(Poll *);
     *(void **)&function = dlsym(RTLD_DEFAULT, name);
-    function(poll);
+    function(poll_opal);
 }
 
 /* Later releases are untried, and their bindings may take a request for one of their own. */
@@ -49,13 +63,16 @@ bool hook_exists(void) {
 #endif
 }
 
-void hook_start(Poll *poll) {
-    hooked = poll;
-    call_opal("opal_progress_register", poll);
+void hook_wake(Poll *poll) {
+    atomic_store_explicit(&awake, poll, memory_order_relaxed);
+    if (!is_installed) {
+        is_installed = true;
+        call_opal("opal_progress_register");
+    }
 }
 
 void hook_stop(void) {
-    if (hooked)
-        call_opal("opal_progress_unregister", hooked);
+    if (is_installed)
+        call_opal("opal_progress_unregister");
 }
 #endif

@@ -11,8 +11,11 @@ typedef int Poll(void);
 
 bool hook_exists(void);
 
-/* From now on the library calls `poll`, from any thread that is inside it. Call this once. */
-void hook_start(Poll *poll);
+/* From now until hook_rest, the library calls `poll`, from any thread that is inside it. It is
+ * always the same function, and a lock of the caller's keeps these two apart. */
+void hook_wake(Poll *poll);
+void hook_rest(void);
+
 void hook_stop(void);
 
 #if defined(MPICH) && MPICH_NUMVERSION >= 50000000 && !defined(COLLSHIM_SIMULATED)
