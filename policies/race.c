@@ -69,9 +69,9 @@ int race_fastest(const Race *race, unsigned set) {
 
 bool race_is_hopeless(double least_seconds, int samples, double best_seconds) {
     static const double factors[] = {2.5, 1.5, 1.25, 1.15};
-    if (samples == 1 && least_seconds < WARM_UP_SECONDS)
-        return false;
-    return least_seconds > factors[LESSER(samples, LENGTH(factors)) - 1] * best_seconds;
+    int trusted = samples - (least_seconds < WARM_UP_SECONDS);
+    return trusted > 0 &&
+           least_seconds > factors[LESSER(trusted, LENGTH(factors)) - 1] * best_seconds;
 }
 
 static bool has_lost(const Race *race, int candidate, int leader) {

@@ -56,6 +56,12 @@ static inline bool communicator_has_pending(const Communicator *state) {
     return atomic_load_explicit(&state->last_pending, memory_order_acquire) != NULL;
 }
 
+/* On one node the channel numbers the calls, and the short way would miss this count. */
+static inline void communicator_count_guarded(Communicator *state, Collective collective) {
+    state->guarded_calls += state->history && state->local.team->topology.nodes > 1 &&
+                            collective_in(collective, LENIENT & state->history->changed);
+}
+
 /* Whether an intercommunicator's own group is the one that starts lower in the world. */
 static inline bool communicator_is_lower(const Communicator *state) {
     return state->local.team->members[0] < state->remote.team->members[0];

@@ -6,7 +6,16 @@
 
 #include <stdlib.h>
 
-enum { SHORT_MAX_BYTES = 8 << 10, ROOM_BYTES = 8 << 20 };
+enum {
+    /* Blocks are short up to the first size; between small nodes up to the second, while a bundle
+     * stays within the third. */
+    SHORT_BYTES = 8 << 10,
+    SHORT_MAX_BYTES = 32 << 10,
+    BUNDLE_BYTES = 128 << 10,
+    ROOM_BYTES = 8 << 20,
+    /* TCP sends this much without waiting for its receiver. */
+    EAGER_PIECE_BYTES = 60 << 10,
+};
 
 typedef uint32_t Length;
 static const Length LONG_BLOCK = UINT32_MAX;
@@ -220,6 +229,8 @@ static void start_transfers(Bundles *bundles, bool in_place) {
     const Operands *operands = bundles->operands;
     bundles->transfers =
         (Transfers){lane, &bundles->out_blocks, &bundles->in_blocks, .in_place = in_place};
+    if (bundles->leg == LEG_SWAP)
+        bundles->transfers.piece_bytes = EAGER_PIECE_BYTES;
     transfers_start(&bundles->transfers, bundles->state, &bundles->state->local,
                     hash_add(signature_of(operands->collective, operands->root), bundles->leg),
                     PLAN_FAN);
@@ -309,7 +320,8 @@ void bundles_start(Bundles *bundles, const Communicator *state, const Operands *
     bundles->places = topology_node_size(&team->topology, bundles->node);
     /* No rank handles more entries than this in a leg. */
     size_t entries = ((size_t)team->topology.nodes + team->largest_node + 1) * team->largest_node;
-    bundles->short_bytes = LESSER(ROOM_BYTES / entries, SHORT_MAX_BYTES);
+    size_t wanted = GREATER(BUNDLE_BYTES / team->largest_node / team->largest_node, SHORT_BYTES);
+    bundles->short_bytes = LESSER(ROOM_BYTES / entries, LESSER(wanted, SHORT_MAX_BYTES));
     lay_out(bundles, entries * (sizeof(Length) + bundles->short_bytes));
     start_leg(bundles);
 }

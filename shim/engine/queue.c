@@ -25,9 +25,8 @@ static bool begin(Pending *pending) {
             return false;
     Operation *operation = &pending->operation;
     pending->waiter = (Waiter){0};
-    /* A reader in the background could not fetch what overflows. */
-    if (HOOK_IS_ASYNC && operation->state->channel)
-        operation->state->channel->overflow_credit = 0;
+    if (operation->state->channel)
+        queue_forbid_overflow(operation->state->channel);
     operation_start(operation, operation->operands.root);
     return pending->has_begun = true;
 }
@@ -35,7 +34,7 @@ static bool begin(Pending *pending) {
 static bool advance(Pending *pending, uint64_t start) {
     bool is_over = (pending->has_begun || begin(pending)) && operation_advance(&pending->operation);
     if (!is_over && pending->has_begun && ++pending->waiter.pauses % POLLS_PER_LOOK == 0 &&
-        hook_may_test_any() && waiter_is_due(&pending->waiter))
+        !HOOK_IS_ASYNC && waiter_is_due(&pending->waiter))
         operation_attend(&pending->operation, &pending->waiter);
     if (UNLIKELY(start))
         pending->ticks += clock_ticks() - start;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "shim/engine/operation.h"
+#include "shim/job/hook.h"
 
 enum { GATES = 2 };
 
@@ -25,6 +26,13 @@ typedef struct Pending {
 /* Never waits. Returns true if the operation has ended at once, and then calls neither function.
  * `start` is when the work on it began, or 0 if nothing is timed. */
 bool queue_add(Pending *pending, uint64_t start);
+
+/* Where the hook may not probe, a reader in the background could not fetch a note that overflows.
+ */
+static inline void queue_forbid_overflow(Channel *channel) {
+    if (HOOK_IS_ASYNC)
+        channel->overflow_credit = 0;
+}
 
 /* Waits until the communicator has none. */
 void queue_drain(const Communicator *state);

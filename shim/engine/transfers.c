@@ -93,7 +93,8 @@ void transfers_start(Transfers *transfers, const Communicator *state, const Side
     int width = lane_widest_round(transfers->lane), slots = 1;
     for (int i = 0; i < transfers->lane->count; i++)
         slots = GREATER(slots, transfers->lane->steps[i].slot + 1);
-    transfers->piece_bytes = GREATER(ROUND_BYTES / most_peers, PIECE_MIN_BYTES);
+    if (!transfers->piece_bytes)
+        transfers->piece_bytes = GREATER(ROUND_BYTES / most_peers, PIECE_MIN_BYTES);
     transfers->list = reallocate(NULL, width * sizeof(Transfer) + wire_bytes(width), 1);
     transfers->wire = wire_open(state, side, shape, slots, width, transfers->list + width);
 }

@@ -20,8 +20,8 @@ typedef struct {
     int error; /* the first; the plan still runs to its end, so that no peer hangs */
 } Transfers;
 
-/* Set `lane`, the sides and `in_place`, and zero the rest. No rank has more than `most_peers` in a
- * round, and all agree on that number. */
+/* Set `lane`, the sides, `in_place` and perhaps `piece_bytes`, and zero the rest. No rank has more
+ * than `most_peers` in a round, and all agree on that number. */
 void transfers_start(Transfers *transfers, const Communicator *state, const Side *side,
                      uint64_t shape, int most_peers);
 

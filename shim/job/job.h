@@ -12,6 +12,7 @@ typedef struct {
     bool threaded;          /* MPI_THREAD_MULTIPLE */
     bool oversubscribed;    /* this node has more ranks than processors */
     bool library_yields;    /* when it waits or tests, as Open MPI does if it is oversubscribed */
+    bool *yield_switch;     /* the library's variable for that */
     bool has_shared_memory; /* on every node that has several ranks */
     bool links_eagerly;     /* see link.h */
     bool has_hook;          /* see hook.h */

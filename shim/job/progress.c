@@ -45,11 +45,16 @@ void progress_make(void) {
 /* Returns whether the tests took so long that they must have done some work. */
 static bool run_tests(uint64_t most, uint64_t start) {
     uint64_t count = 0;
+    /* A rank that has work of its own must not give the processor away. */
+    if (job.library_yields)
+        *job.yield_switch = false;
     do
         test();
     while (++count < most);
+    if (job.library_yields)
+        *job.yield_switch = true;
     uint64_t end = clock_ticks(), each = (end - start) / count;
-    bool worked = each > 8 * idle_test_ticks && !job.library_yields;
+    bool worked = each > 8 * idle_test_ticks;
     /* It grows slowly, since one slow test says little about the next. */
     idle_test_ticks =
         LESSER(each + 8, LESSER(idle_test_ticks + idle_test_ticks / 8, LONGEST_TEST_TICKS));
@@ -63,10 +68,8 @@ OUT_OF_LINE void progress_catch_up(bool will_wait) {
     uint64_t now = clock_ticks(), then = atomic_load_explicit(&due, memory_order_relaxed);
     if (now >= then && lock_try(&testing)) {
         uint64_t intervals = (now - then) / (TICKS_PER_TICK_SPENT * idle_test_ticks);
-        /* Each test may give the processor away, and a wait makes more of them anyway. */
-        uint64_t most = MOST_TESTS;
-        if (job.library_yields)
-            most = will_wait ? 1 : MOST_TESTS / 2;
+        /* A wait that yields makes more tests anyway. */
+        uint64_t most = will_wait && job.library_yields ? 1 : MOST_TESTS;
         bool worked = run_tests(LESSER(1 + intervals, most), now);
         calls = worked || intervals ? 1 : CALLS_PER_LOOK;
         lock_give(&testing);

@@ -251,7 +251,7 @@ const Choice *adapt(Communicator *state, const Call *call, const Operands *opera
         choice = &native;
     outcome->strategy = choice->strategy;
     outcome->lost_race = choice != built_in && choice->strategy == STRATEGY_NATIVE;
-    state->guarded_calls += collective_in(collective, LENIENT & history->changed);
+    communicator_count_guarded(state, collective);
     if (choice->strategy == STRATEGY_NATIVE)
         detour_begin(state, call, sort.size_class);
     return choice;

@@ -146,6 +146,17 @@ static int hand_over(Request *request, const Communicator *state, const Call *ca
     return result;
 }
 
+/* If the library refuses this rank's arguments, its peers have still gone ahead. */
+static int start_natively(Request *request, Communicator *state, const Call *call, uint64_t start) {
+    bool is_skipped = request && job.has_hook && !state->starts_natively;
+    int result = hand_over(request, state, call, start);
+    if (result != MPI_SUCCESS && is_skipped) {
+        queue_drain(state);
+        perform_skip(state, call);
+    }
+    return result;
+}
+
 static bool could_take(const Communicator *state, const Call *call) {
     return state && !state->inter && call->request && (job.has_hook || job.options.report);
 }
@@ -159,7 +170,7 @@ OUT_OF_LINE int background_start(const Call *call) {
     Communicator *state = find_state(call);
     Request *request = could_take(state, call) ? request_create(call, state) : NULL;
     if (!request || !request_choose(request))
-        return hand_over(request, state, call, start);
+        return start_natively(request, state, call, start);
     Pending *pending = &request->pending;
     operands_detach(&pending->operation.operands, state->size);
     pending->on_leaving = open_handle;

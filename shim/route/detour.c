@@ -45,11 +45,14 @@ static void give_notice(Communicator *state, const Call *call) {
 void detour_begin(Communicator *state, const Call *call, int size_class) {
     const History *history = state->history;
     Collective collective = call->collective;
-    if (!collective_in(collective, LENIENT))
-        return;
-    if (size_class > first_own_class(history, collective)) {
+    bool is_lenient = collective_in(collective, LENIENT);
+    /* On one node, a rank with bad arguments takes the call's number whichever way the others go.
+     */
+    bool is_numbered = is_lenient || (state->local.team->topology.nodes == 1 &&
+                                      !collective_has(collective, LOCAL_SIZES));
+    if (is_lenient && size_class > first_own_class(history, collective)) {
         give_notice(state, call);
-    } else if (state->channel && collective_in(collective, history->changed)) {
+    } else if (is_numbered && state->channel && collective_in(collective, history->changed)) {
         channel_begin(state->channel, signature_of(collective, call->root), 0, true);
         channel_finish(state->channel, false);
     }

@@ -71,7 +71,10 @@ static int route(Operation *operation, const Call *call, bool good, Outcome *out
         return call_native(call);
     }
     outcome->bytes = tally_bytes(operands);
-    if (!state->history || operation->choice->named || operands_are_empty(operands))
+    /* Some libraries swap two blocks there, so a race would change the result. */
+    bool is_short_ring = operands->neighborhood && operands->neighborhood->has_short_ring;
+    if (!state->history || operation->choice->named || is_short_ring ||
+        operands_are_empty(operands))
         return carry_out(operation, call);
     Trial trial;
     trial.kind = NULL;

@@ -17,6 +17,8 @@ static bool seems_empty(const Communicator *state, const Call *call) {
 }
 
 void perform_skip(Communicator *state, const Call *call) {
+    if (call->form == FORM_BLOCKING && !seems_empty(state, call))
+        communicator_count_guarded(state, call->collective);
     if (!state->channel || state->inter || state->local.obstacles ||
         state->local.team->menu.choices[call->collective]->strategy != STRATEGY_SHM ||
         collective_has(call->collective, LOCAL_SIZES) || seems_empty(state, call))

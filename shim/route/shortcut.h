@@ -8,7 +8,7 @@
 
 #include "base/memory.h"
 #include "shim/call/call.h"
-#include "shim/engine/wait.h"
+#include "shim/engine/queue.h"
 #include "shim/report/tally.h"
 #include "shim/shm/brief.h"
 #include "shim/types/op.h"
@@ -219,6 +219,7 @@ static inline bool shortcut_rehearse(Communicator *state, const Call *call) {
 /* Does what needs no waiting, and returns whether that was all. If not, an operation must take
  * over. Setting that up then overlaps with the notes' way to their readers. */
 static inline bool shortcut_try(Brief brief, Channel *channel) {
+    queue_forbid_overflow(channel);
     if (!brief_start(&brief, channel))
         return false;
     brief_copy_own(&brief, channel);

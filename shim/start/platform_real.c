@@ -137,8 +137,8 @@ void platform_start(void (*stop)(void)) {
     library.Allreduce(MPI_IN_PLACE, shared, LENGTH(shared), MPI_UNSIGNED, MPI_BOR, job.comm);
     job.obstacles = shared[0];
     job.has_shared_memory = !shared[1];
-    const bool *yields = dlsym(RTLD_DEFAULT, "opal_progress_yield_when_idle");
-    job.library_yields = yields && *yields;
+    job.yield_switch = dlsym(RTLD_DEFAULT, "opal_progress_yield_when_idle");
+    job.library_yields = job.yield_switch && *job.yield_switch;
     job.cache_share = find_cache_share();
     progress_start();
     segment_probe_single_copy(machine, job.options.single_copy);

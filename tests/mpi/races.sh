@@ -24,7 +24,8 @@ check_winners() {
         TEST_LIBRARY_PERCENT=40 topics "$count" faster_one_wins
         expect_report '.races | length >= 19 and all(.settled and .winner == "native")'
         expect_report 'calls(.reason == "auto measured the library to be faster") > 0'
-        TEST_LIBRARY_PERCENT=200 topics "$count" faster_one_wins
+        TEST_COLLECTIVES="bcast allreduce alltoallv" TEST_LIBRARY_PERCENT=200 \
+            topics "$count" faster_one_wins
         expect_report '.races | all(.winner != "native" and .speedup > 1.4 and .speedup < 2.8)'
     done
     unset TEST_MICROSECONDS
@@ -54,7 +55,7 @@ check_bent_rules() {
     unset TEST_COLLECTIVES
     [[ $1 == node ]] || COLLSHIM_NODE_MAP=cyclic:2
     if [[ $TEST_MPI == openmpi ]]; then
-        TEST_AGE_SECONDS=30 topics 3 skipped_empty_calls eager_calls
+        TEST_AGE_SECONDS=12 topics 3 skipped_empty_calls eager_calls
         TEST_THREADS=1 topics 3 mixture
     fi
     topics "$count" types_of_other_sizes

@@ -3,6 +3,7 @@
 #include "tests/mpi/harness/call.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 enum { MOST_PENDING = 1000, WAYS_TO_WAIT = 9 };
 
@@ -152,6 +153,43 @@ TOPIC(freed_while_pending) {
             CHECK(sums[index] == (index % 2 ? index + rank : size * index + size * (size - 1) / 2),
                   "word %d is %d", index, sums[index]);
     }
+}
+
+// Only the last rank's argument is bad. The calls after that must still find each other.
+TOPIC(refused_on_one_rank) {
+    MPI_Comm comm;
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    bool errs = comm_rank(comm) == comm_size(comm) - 1;
+    int word = 0;
+    MPI_Request request = MPI_REQUEST_NULL;
+    int code = MPI_Ibcast(&word, errs ? -1 : 1, MPI_INT, 0, comm, &request);
+    CHECK((code != MPI_SUCCESS) == errs, "the broadcast returned %d", code);
+    if (!errs)
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    call_check((Call){BARRIER, comm, .count = 0});
+    call_check_comm(comm);
+    MPI_Comm_free(&comm);
+}
+
+// The root starts more than its mailbox holds, and then waits for a reader that is very late.
+TOPIC(root_far_ahead) {
+    enum { CALLS = 300 };
+    static MPI_Request requests[CALLS];
+    static Trial *trials[CALLS];
+    bool is_root = comm_rank(MPI_COMM_WORLD) == 0;
+    if (!is_root)
+        usleep(400000);
+    for (int index = 0; index < CALLS; index++)
+        trials[index] = call_start(
+            (Call){BCAST, MPI_COMM_WORLD, .count = 1, .seed = index, .form = FORM_NONBLOCKING},
+            &requests[index]);
+    if (!is_root)
+        complete(0, CALLS, requests);
+    call_check((Call){BARRIER, MPI_COMM_WORLD, .count = 0});
+    complete(0, CALLS, requests);
+    for (int index = 0; index < CALLS; index++)
+        call_finish(trials[index]);
 }
 
 // Neighbouring ranks start the same requests in opposite orders, again and again.

@@ -26,7 +26,7 @@ static void make_calls(Call call, int calls) {
         call.in_place = step % 5 == 1;
         call.send_layout = mix(turn, rank) % 2 ? LAYOUT_PADDED : LAYOUT_PLAIN;
         call.receive_layout = mix(rank, turn) % 2 ? LAYOUT_PADDED : LAYOUT_PLAIN;
-        if (mix(turn, rank) % 16 == 0)
+        if (mix(turn, rank) % 32 == 0)
             usleep(1000);
         call_check(call);
     }
