@@ -10,6 +10,8 @@ enum { POLLS_PER_LOOK = 256 };
 
 /* It also keeps the hook out while an operation is itself inside the library. */
 static Lock lock;
+/* Threads that wait for it. One that polls would take it again and again, and they would starve. */
+static atomic_int adders;
 static Pending *firsts;
 
 static bool has_ended(MPI_Request *request) {
@@ -64,7 +66,7 @@ static int advance_all(Pending *first) {
 }
 
 static int poll(void) {
-    if (!lock_try(&lock))
+    if (atomic_load_explicit(&adders, memory_order_relaxed) || !lock_try(&lock))
         return 0;
     int ended = 0;
     Pending *first, *next;
@@ -81,7 +83,11 @@ bool queue_add(Pending *pending, uint64_t start) {
     pending->follower = NULL;
     pending->ticks = 0;
     pending->has_begun = false;
-    lock_take(&lock);
+    if (UNLIKELY(!lock_try(&lock))) {
+        adders++;
+        lock_take(&lock);
+        adders--;
+    }
     Pending *last = atomic_load_explicit(&state->last_pending, memory_order_relaxed);
     bool is_over = !last && advance(pending, start);
     if (!is_over) {
