@@ -14,10 +14,10 @@ enum {
 /* Close candidates go on for about this long. */
 static const double RACE_SECONDS = 4e-3;
 /* A first run also makes plans and connections, which matters little from here on. */
-static const double WARM_UP_SECONDS = 2e-3;
-/* What it takes to unseat the holder: in a race, for the library, and in each round of a challenge.
- * The least of several noisy times flatters its candidate. */
-static const double RACE_MARGIN = 1.07, LIBRARY_MARGIN = 1.03, CHALLENGE_MARGIN = 1.08;
+static const double WARM_UP_SECONDS = 2e-3, CONNECTING_SECONDS = 30e-3;
+/* The lead that it takes to unseat the holder, in a race and in each round of a challenge, and to
+ * keep the library out. The least of several noisy times flatters its candidate. */
+static const double RACE_MARGIN = 1.07, CHALLENGE_MARGIN = 1.08, LIBRARY_MARGIN = 1.03;
 
 Race race_create(int holder, int library, unsigned running, unsigned eligible) {
     return (Race){holder, library, eligible, running, .pending = running};
@@ -83,13 +83,21 @@ static bool has_lost(const Race *race, int candidate, int leader) {
 }
 
 static int find_winner(const Race *race, int leader) {
-    double held = race_seconds(race, race->holder);
-    if (held > RACE_MARGIN * race_seconds(race, leader))
-        return leader;
+    int winner = race->holder;
+    if (race_seconds(race, winner) > RACE_MARGIN * race_seconds(race, leader))
+        winner = leader;
     bool has_library = race->library >= 0 && (race->running & race->eligible & ONLY(race->library));
-    if (has_library && held > LIBRARY_MARGIN * race_seconds(race, race->library))
+    if (has_library &&
+        race_seconds(race, race->library) < LIBRARY_MARGIN * race_seconds(race, winner))
         return race->library;
-    return race->holder;
+    return winner;
+}
+
+/* The holder's runs cost nothing, and the library's first may have had to connect to every peer. */
+static bool gets_second_chance(const Race *race, int candidate, int leader) {
+    double excess = race_seconds(race, candidate) - race_seconds(race, leader);
+    return race->rounds == 1 && (candidate == race->holder ||
+                                 (candidate == race->library && excess < CONNECTING_SECONDS));
 }
 
 static void judge_race(Race *race) {
@@ -98,8 +106,7 @@ static void judge_race(Race *race) {
     for (int candidate = 0; candidate < RACE_MAX_CANDIDATES; candidate++) {
         if (!(race->running & ONLY(candidate)))
             continue;
-        /* The holder gets a second chance, since its runs cost nothing. */
-        bool is_safe = candidate == leader || (candidate == race->holder && race->rounds == 1);
+        bool is_safe = candidate == leader || gets_second_chance(race, candidate, leader);
         if (!is_safe && has_lost(race, candidate, leader))
             race->running &= ~ONLY(candidate);
         else
@@ -109,8 +116,11 @@ static void judge_race(Race *race) {
                    race->rounds * round_seconds < RACE_SECONDS && race->rounds < RACE_MAX_ROUNDS;
     if (is_open || (race->running != ONLY(leader) && race->rounds < LEAST_ROUNDS))
         race->pending = race->running;
-    else
+    /* A race can be held up for long, so a holder that has lost gives way at once. */
+    if (race_is_over(race))
         race->holder = find_winner(race, leader);
+    else if (!(race->running & ONLY(race->holder)))
+        race->holder = leader;
 }
 
 static void judge_challenge(Race *race) {

@@ -10,7 +10,7 @@ enum { RACE_MAX_CANDIDATES = 12, RACE_MAX_ROUNDS = 24 };
 /* Plain data, so that it can travel. The sets have a bit for each candidate. */
 typedef struct {
     int holder;        /* the candidate in use; once the race is over, the winner */
-    int library;       /* a candidate that needs less of a lead to unseat the holder, or -1 */
+    int library;       /* a candidate that wins if it is close, or -1 */
     unsigned eligible; /* those that may win; the others run for the record */
     unsigned running;  /* those that have not dropped out */
     unsigned pending;  /* those that have yet to run in this round; none once it is over */

@@ -44,7 +44,7 @@ typedef struct Kind {
     int rule; /* the built-in choice's place in the menu */
     unsigned obstacles;
     unsigned entrants, eligible;
-    int winner;        /* among the candidates; -1 until the first race is over */
+    int winner;        /* among the candidates; -1 until the first race has found one */
     Race challenge;    /* to the winner, between races */
     int challenges;    /* since the last race */
     double seconds;    /* that a call takes, once known */

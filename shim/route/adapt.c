@@ -126,8 +126,11 @@ static void conclude(Communicator *state, Kind *kind, const Race *race) {
     if (!is_challenge && state->rank == 0)
         findings_note(&kind->finding);
     come_back_after(state->history, kind, IN_RACE_CALLS);
-    if (!race_is_over(race))
+    if (!race_is_over(race)) {
+        if (!is_challenge && race->holder != GREATER(kind->winner, CANDIDATE_BUILT_IN))
+            crown(state, kind);
         return;
+    }
     if (is_challenge && race->holder != kind->winner) {
         start_race(kind, kind->winner);
         return;

@@ -44,7 +44,7 @@ TEST(a_long_loser_runs_once) {
     assert_float_equal(race_compare(&race, 0, LIBRARY).speedup, 4, 1e-3);
 }
 
-TEST(the_library_needs_less_of_a_lead_than_the_others) {
+TEST(a_close_race_goes_to_the_library_or_else_to_the_holder) {
     for (int rival = 1; rival <= 2; rival++) {
         Race race = race_create(0, LIBRARY, 1 | ONLY(rival), ALL);
         while (!race_is_over(&race))
