@@ -60,7 +60,7 @@ static Interval both(Interval a, Interval b) {
 }
 
 typedef struct {
-    const Rules *named, *defaults;
+    const Rules *defaults;
     const Topology *topology;
     Collective collective;
     Form form;
@@ -90,6 +90,7 @@ static void add_rules(Builder *builder, const Rules *rules, Interval within, boo
                       const Rule *outer) {
     const Topology *topology = builder->topology;
     uint64_t ranks = topology->ranks;
+    Form form = named && !outer ? builder->form : FORM_BLOCKING;
     for (int i = 0; i < rules->count; i++) {
         const Rule *rule = &rules->list[i];
         Interval total = rule->when[QUANTITY_TOTAL];
@@ -97,8 +98,7 @@ static void add_rules(Builder *builder, const Rules *rules, Interval within, boo
             both(both(rule->when[QUANTITY_BYTES], within),
                  (Interval){(total.low + ranks - 1) / ranks,
                             total.high == UINT64_MAX ? total.high : total.high / ranks});
-        if (!collective_in(builder->collective, rule->collectives) ||
-            rule->form != (rules == builder->named ? builder->form : FORM_BLOCKING) ||
+        if (!collective_in(builder->collective, rule->collectives) || rule->form != form ||
             bytes.low > bytes.high || !holds(rule->when[QUANTITY_RANKS], ranks) ||
             !holds(rule->when[QUANTITY_NODES], topology->nodes) ||
             !holds(rule->when[QUANTITY_PPN], (ranks + topology->nodes - 1) / topology->nodes) ||
@@ -131,7 +131,7 @@ Menu menu_create_for(Form form, const Rules *named, const Rules *defaults,
     pthread_once(&shm_once, read_shm_rules);
     Menu menu;
     for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++) {
-        Builder builder = {named, defaults, topology, collective, .form = form};
+        Builder builder = {defaults, topology, collective, .form = form};
         if (form != FORM_BLOCKING)
             add_rules(&builder, named, any, true, NULL);
         builder.form = FORM_BLOCKING;

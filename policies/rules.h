@@ -32,7 +32,7 @@ typedef struct {
     int strategy;         /* an index into STRATEGIES */
     Interval when[QUANTITY_COUNT];
     Parameters parameters;
-    Form form; /* a rule for the blocking form serves the others too */
+    uint64_t form; /* a Form, wide enough to leave no padding; the blocking one serves all three */
 } Rule;
 
 /* Starts zeroed. */

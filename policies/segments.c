@@ -14,6 +14,7 @@ enum {
     /* Up to this size, a send is over as soon as it is posted. */
     BUFFERED_BYTES = 16 << 10,
     EXCHANGE_SEGMENTS = 8,
+    FEW_NODES = 16,
     SEGMENT_MAX_BYTES = 4 << 20,
     /* For the segments in flight, and the copies that they are folded from. */
     SCRATCH_BYTES = 24 << 20,
@@ -48,13 +49,14 @@ static size_t exchange_segment_bytes(const Task *task, const Plan *plan, size_t 
     bool staged = plan->depth > 1;
     /* A leader's scratch blocks are its own affair, and must not change the cut. */
     size_t shares = staged ? task->topology->nodes : LESSER(plan->blocks, task->topology->ranks);
-    bool is_torus = task->topology->torus.axes > 0;
-    /* Left whole, it needs no copy beside the program's buffer. */
-    if (!is_torus && collective_in(task->collective, ALLGATHERS))
+    /* Among few nodes, messages and steps inside a node cost more than their overlap gains. */
+    bool is_small = !task->topology->torus.axes && task->topology->nodes <= FEW_NODES;
+    /* Left whole, it needs no copy beside the program's buffer either. */
+    if (is_small && collective_in(task->collective, ALLGATHERS))
         return SCRATCH_BYTES;
     size_t most =
-        LESSER((is_torus ? BUFFERED_BYTES : LONG_MESSAGE_BYTES) * shares, SEGMENT_MAX_BYTES);
-    size_t least = (is_torus ? TORUS_MESSAGE_BYTES : EAGER_BYTES) * shares;
+        LESSER((is_small ? LONG_MESSAGE_BYTES : BUFFERED_BYTES) * shares, SEGMENT_MAX_BYTES);
+    size_t least = (is_small ? EAGER_BYTES : message_cost(task)) * shares;
     return staged ? LESSER(most, GREATER(lane_bytes / EXCHANGE_SEGMENTS, least)) : most;
 }
 

@@ -49,6 +49,7 @@ static bool has_block(const Bundles *bundles, int source, int target) {
            (source == operands->root || !collective_has(operands->collective, FROM_ROOT));
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): these declare their last argument. */
 /* The other nodes that `agent` deals with. */
 #define FOR_EACH_SERVED(bundles, agent, other)                           \
     for (int other = 0; (other) < (bundles)->topology->nodes; (other)++) \
@@ -58,6 +59,8 @@ static bool has_block(const Bundles *bundles, int source, int target) {
     for (const int *member = members_of(bundles, node),                \
                    *end_of_##member = members_of(bundles, (node) + 1); \
          (member) < end_of_##member; (member)++)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static size_t entry_room(const Bundles *bundles, int source, int target) {
     return has_block(bundles, source, target) ? sizeof(Length) + bundles->short_bytes : 0;

@@ -97,7 +97,7 @@ void planned_start(Planned *planned, const Communicator *state, const Choice *ch
         join_node(staging);
 
     uint64_t shape = hash_add(signature_of(collective, operands->root), executor->may_be_short);
-    shape += operands->is_notice * (PLAN_TAGS / 2);
+    shape += operands->is_notice ? PLAN_TAGS / 2 : 0;
     if (executor->pipeline.segments > 1)
         shape = hash_add(hash_add(shape, executor->pipeline.segments),
                          executor->pipeline.cut.length * PLAN_MAX_LANES + plan->lanes);

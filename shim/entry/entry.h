@@ -8,6 +8,7 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments bring their own. */
 #ifdef COLLSHIM_SIMULATED
 #define PROFILING_NAME(prefix, name, \
                        parameters) /* SimGrid's own, which is how the shim reaches it */
@@ -17,7 +18,6 @@
     parameters __attribute__((alias("shim_" #name)));
 #endif
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments bring their own. */
 #define PREFIXED_ENTRY(prefix, name, parameters, arguments)                         \
     static int shim_##name parameters;                                              \
     PROFILING_NAME(prefix, name, parameters)                                        \

@@ -15,7 +15,7 @@ def main() -> None:
     world = MPI.COMM_WORLD
     fft = PFFT(world, (EDGE,) * 3, dtype=complex)
     field = newDistArray(fft, False)
-    phase = sum(k * x for k, x in zip(WAVE, np.ogrid[field.local_slice()]))
+    phase = sum(k * x for k, x in zip(WAVE, np.ogrid[field.local_slice()], strict=True))
     field[:] = np.exp(2j * np.pi * phase / EDGE)
     spectrum, back = newDistArray(fft, True), newDistArray(fft, False)
 

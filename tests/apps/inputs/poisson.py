@@ -1,4 +1,4 @@
-"""poisson.py METHOD [SOLVES]: a PETSc Krylov method, such as cg or pipecg, on a 64 x 64 Laplacian."""
+"""poisson.py METHOD [SOLVES]: a PETSc method, such as cg or pipecg, on a 64 x 64 Laplacian."""
 
 import sys
 import time

@@ -23,9 +23,10 @@ static void complete(int way, int count, MPI_Request *requests) {
     while (way == 5 && index != MPI_UNDEFINED)
         MPI_Testsome(count, requests, &index, indices, MPI_STATUSES_IGNORE);
     for (index = count - 1; way >= 6 && index >= 0; index--) {
-        for (done = way == 6; !done;)
-            way == 7 ? MPI_Test(&requests[index], &done, MPI_STATUS_IGNORE)
-                     : MPI_Request_get_status(requests[index], &done, MPI_STATUS_IGNORE);
+        for (done = false; way == 7 && !done;)
+            MPI_Test(&requests[index], &done, MPI_STATUS_IGNORE);
+        while (way == 8 && !done)
+            MPI_Request_get_status(requests[index], &done, MPI_STATUS_IGNORE);
         MPI_Wait(&requests[index], MPI_STATUS_IGNORE);
     }
 }
@@ -101,8 +102,8 @@ TOPIC(blocked_elsewhere) {
     FOR_EACH_COLLECTIVE(collective) {
         for (Block block = 0; block < BLOCKS; block++) {
             MPI_Request request;
-            Trial *trial = call_start((Call){collective, MPI_COMM_WORLD, block % 2, .count = 150000,
-                                             .form = FORM_NONBLOCKING},
+            Trial *trial = call_start((Call){collective, MPI_COMM_WORLD, (int)block % 2,
+                                             .count = 150000, .form = FORM_NONBLOCKING},
                                       &request);
             if (!is_blocked)
                 MPI_Wait(&request, MPI_STATUS_IGNORE);

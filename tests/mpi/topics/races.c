@@ -72,8 +72,10 @@ TOPIC(remade_communicators) {
                             comm_shuffle(MPI_COMM_WORLD, 1)};
         for (int index = 0; index < COUNT_OF(comms); index++) {
             Call call = {ALLREDUCE, comms[index], .count = 3};
-            if (comm_size(call.comm) > 1)
-                turn < 100 ? make_calls(call, 2) : check_winner(call);
+            if (comm_size(call.comm) > 1 && turn < 100)
+                make_calls(call, 2);
+            else if (comm_size(call.comm) > 1)
+                check_winner(call);
             MPI_Comm_free(&comms[index]);
         }
     }
