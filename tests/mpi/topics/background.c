@@ -9,19 +9,20 @@ enum { MOST_PENDING = 1000, WAYS_TO_WAIT = 9 };
 
 static void complete(int way, int count, MPI_Request *requests) {
     static _Thread_local int indices[MOST_PENDING];
+    static _Thread_local MPI_Status statuses[MOST_PENDING];
     int done = false, index = 0;
     if (way == 0)
-        MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
+        MPI_Waitall(count, requests, statuses);
     while (way == 1 && !done)
-        MPI_Testall(count, requests, &done, MPI_STATUSES_IGNORE);
+        MPI_Testall(count, requests, &done, statuses);
     while (way == 2 && index != MPI_UNDEFINED)
         MPI_Waitany(count, requests, &index, MPI_STATUS_IGNORE);
     while (way == 3 && !(done && index == MPI_UNDEFINED))
         MPI_Testany(count, requests, &index, &done, MPI_STATUS_IGNORE);
     while (way == 4 && index != MPI_UNDEFINED)
-        MPI_Waitsome(count, requests, &index, indices, MPI_STATUSES_IGNORE);
+        MPI_Waitsome(count, requests, &index, indices, statuses);
     while (way == 5 && index != MPI_UNDEFINED)
-        MPI_Testsome(count, requests, &index, indices, MPI_STATUSES_IGNORE);
+        MPI_Testsome(count, requests, &index, indices, statuses);
     for (index = count - 1; way >= 6 && index >= 0; index--) {
         for (done = false; way == 7 && !done;)
             MPI_Test(&requests[index], &done, MPI_STATUS_IGNORE);
