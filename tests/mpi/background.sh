@@ -23,7 +23,6 @@ in_form() {
 [[ $placement != auto-nodes ]] || export TEST_COLLECTIVES="$trees $allgathers"
 TEST_THREADS=1 topics "$count" pending_in_threads
 expect_report 'calls((.collective | startswith("i")) and .strategy != "native") > 100'
-[[ $TEST_SANITIZER_RUNTIME != *tsan* ]] || exit 0
 
 TEST_FORM=1 topics "$count" sweep
 expect_all rerouted "$(in_form 'i&')"
