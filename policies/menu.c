@@ -150,7 +150,7 @@ Menu menu_create(const Rules *named, const Rules *defaults, const Topology *topo
 Choice *menu_list_candidates(const Topology *topology, Collective collective, int *count) {
     pthread_once(&shm_once, read_shm_rules);
     pthread_once(&candidates_once, read_candidate_rules);
-    Builder builder = {.topology = topology, .collective = collective};
+    Builder builder = {&(Rules){0}, topology, .collective = collective};
     add_rules(&builder, &candidate_rules, (Interval){0, UINT64_MAX}, false, NULL);
     *count = builder.count;
     return builder.choices;
