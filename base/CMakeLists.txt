@@ -1,2 +1,2 @@
-add_library(base STATIC memory.c statistics.c text.c)
+add_library(base STATIC format.c memory.c statistics.c table.c text.c)
 target_link_libraries(base PUBLIC m)

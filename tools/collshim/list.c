@@ -1,8 +1,8 @@
 /* collshim list: the registry, in words. */
+#include "base/table.h"
 #include "policies/registry.h"
 #include "tools/collshim/commands.h"
 #include "tools/collshim/support/preflight.h"
-#include "tools/collshim/support/table.h"
 
 #include <string.h>
 

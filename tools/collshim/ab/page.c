@@ -1,8 +1,7 @@
-/* The results as one HTML page. It has no script and loads nothing, and its policy forbids both. */
+/* The results as one HTML page. */
 #include "base/memory.h"
-#include "page_style.h"
-#include "tools/collshim/ab/html.h"
 #include "tools/collshim/ab/results.h"
+#include "tools/collshim/page/html.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -21,15 +20,8 @@ static void head_print(FILE *out, const Results *results) {
     char date[32];
     time_t now = time(NULL);
     strftime(date, sizeof date, "%F %R %Z", localtime(&now));
-    html_print(out,
-               "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
-               "<meta http-equiv=Content-Security-Policy "
-               "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-               "<meta name=viewport content='width=device-width, initial-scale=1'>\n"
-               "<title>$s</title>\n<style>\n",
-               results->headline);
-    fputs(PAGE_STYLE, out);
-    html_print(out, "</style>\n<header><p>collshim $s &middot; $s", COLLSHIM_VERSION, date);
+    html_begin(out, results->headline);
+    html_print(out, "<header><p>collshim $s &middot; $s", COLLSHIM_VERSION, date);
     if (results->ranks)
         html_print(out, " &middot; $d rank$s on $d node$s", results->ranks,
                    results->ranks == 1 ? "" : "s", results->nodes, results->nodes == 1 ? "" : "s");

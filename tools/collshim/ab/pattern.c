@@ -1,8 +1,8 @@
 #include "tools/collshim/ab/pattern.h"
 
+#include "base/format.h"
 #include "base/memory.h"
 #include "tools/collshim/support/cli.h"
-#include "tools/collshim/support/format.h"
 
 #include <ctype.h>
 #include <math.h>

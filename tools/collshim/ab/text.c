@@ -1,7 +1,7 @@
 /* The results on a terminal. */
 #include "base/memory.h"
+#include "base/table.h"
 #include "tools/collshim/ab/results.h"
-#include "tools/collshim/support/table.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 #include "tools/collshim/plan/node.h"
 
+#include "base/format.h"
 #include "base/memory.h"
 #include "policies/checker.h"
 #include "policies/groups.h"
 #include "policies/registry.h"
 #include "tools/collshim/plan/drawing.h"
-#include "tools/collshim/support/format.h"
 
 #include <stdlib.h>
 

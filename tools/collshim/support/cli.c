@@ -1,7 +1,7 @@
 #include "tools/collshim/support/cli.h"
 
+#include "base/format.h"
 #include "base/text.h"
-#include "tools/collshim/support/format.h"
 
 #include <getopt.h>
 #include <math.h>

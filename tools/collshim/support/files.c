@@ -1,8 +1,8 @@
 #include "tools/collshim/support/files.h"
 
+#include "base/format.h"
 #include "base/memory.h"
 #include "tools/collshim/support/cli.h"
-#include "tools/collshim/support/format.h"
 
 #include <errno.h>
 #include <ftw.h>

@@ -1,7 +1,7 @@
 /* Starts the user's command and sees it to its end, whatever signals arrive. */
 #pragma once
 
-#include "tools/collshim/support/format.h"
+#include "base/format.h"
 #include "tools/collshim/support/progress.h"
 
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 #include "tools/collshim/support/progress.h"
 
+#include "base/format.h"
 #include "tools/collshim/support/cli.h"
-#include "tools/collshim/support/format.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -15,6 +15,8 @@ static bool row_read(ReportRow *row, json_t *object, Problem *problem) {
                        "max_bytes", &row->max_bytes, "calls", &row->calls, "seconds", &row->seconds,
                        "reason", &row->reason))
         return problem_set(problem, "%s", error.text);
+    json_t *wait = json_object_get(object, "wait_seconds");
+    row->wait_seconds = json_is_number(wait) ? json_number_value(wait) : NAN;
     if (row->comm_size < 1 || row->max_bytes < 0 || row->calls < 0 || row->seconds < 0)
         return problem_set(problem, "a size, count or time is out of range");
     return true;
@@ -34,6 +36,8 @@ static bool document_read(Report *report, const char *text, Problem *problem) {
         return problem_set(problem, "its format is %d, not 1", format);
     if (!json_is_array(rows))
         return problem_set(problem, "its rows are not a list");
+    report->seconds = json_number_value(json_object_get(report->document, "seconds"));
+    report->is_partial = json_is_true(json_object_get(report->document, "partial"));
     report->row_count = (int)json_array_size(rows);
     report->rows = allocate(report->row_count, sizeof *report->rows);
     for (int index = 0; index < report->row_count; index++)

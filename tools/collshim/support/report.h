@@ -10,10 +10,13 @@ typedef struct {
     int comm_size;
     json_int_t max_bytes, calls;
     double seconds;
+    double wait_seconds; /* part of `seconds`; NAN if it was not measured */
 } ReportRow;
 
 typedef struct {
     int ranks, nodes, row_count;
+    double seconds; /* from MPI_Init to MPI_Finalize */
+    bool is_partial;
     ReportRow *rows;
     json_t *document; /* owns the rows' strings */
 } Report;

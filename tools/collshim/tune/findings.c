@@ -1,6 +1,6 @@
 #include "tools/collshim/tune/findings.h"
 
-#include "tools/collshim/support/table.h"
+#include "base/table.h"
 
 #include <math.h>
 #include <stdlib.h>

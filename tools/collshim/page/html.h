@@ -8,6 +8,9 @@
  * There is no way to pass a string unescaped. */
 void html_print(FILE *out, const char *markup, ...);
 
+/* Begins a page that has no script and loads nothing, and whose policy forbids both. */
+void html_begin(FILE *out, const char *title);
+
 enum { AXIS_MAX_TICKS = 16 };
 
 typedef struct {

@@ -1,4 +1,6 @@
-#include "tools/collshim/ab/html.h"
+#include "tools/collshim/page/html.h"
+
+#include "page_style.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -23,6 +25,17 @@ void html_print(FILE *out, const char *markup, ...) {
             fprintf(out, "%.2f", va_arg(values, double));
     }
     va_end(values);
+}
+
+void html_begin(FILE *out, const char *title) {
+    html_print(out,
+               "<!DOCTYPE html>\n<html lang=en>\n<meta charset=utf-8>\n"
+               "<meta http-equiv=Content-Security-Policy "
+               "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+               "<meta name=viewport content='width=device-width, initial-scale=1'>\n"
+               "<title>$s</title>\n<style>\n",
+               title);
+    fprintf(out, "%s</style>\n", PAGE_STYLE);
 }
 
 /* The least of 1, 2 and 5 times a power of ten that reaches `least`. */

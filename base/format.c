@@ -1,10 +1,9 @@
-#include "tools/collshim/support/format.h"
+#include "base/format.h"
 
 #include "base/memory.h"
 #include "base/text.h"
 
 #include <ctype.h>
-#include <jansson.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -63,19 +62,24 @@ char *format_string(const char *format, ...) {
     return text;
 }
 
-/* The length of the character at `text`, or 0 if it is not to be shown. Jansson judges the
- * encoding, since it is Jansson that must accept the result. */
+/* The length of the UTF-8 character at `text`, or 0 if it is not to be shown. */
 static size_t character_length(const char *text) {
+    /* Below 0xa0 lies a second set of terminal controls. */
+    static const uint32_t least[] = {[2] = 0xa0, 0x800, 0x10000};
     unsigned char first = *text;
     if (first < 0x80)
-        return isprint(first) || first == '\n' || first == '\t';
-    if (first == 0xc2 && (unsigned char)text[1] < 0xa0)
-        return 0; /* a second set of terminal controls */
-    size_t length = strnlen(text, 2 + (first >= 0xe0) + (first >= 0xf0));
-    json_t *valid = json_stringn(text, length);
-    length = json_string_length(valid);
-    json_decref(valid);
-    return length;
+        return (first >= ' ' && first != 0x7f) || first == '\n' || first == '\t';
+    if (first < 0xc0 || first >= 0xf8)
+        return 0;
+    size_t length = 2 + (first >= 0xe0) + (first >= 0xf0);
+    uint32_t code = first & 0x7f >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (text[i] & 0x3f);
+    }
+    bool is_surrogate = code >= 0xd800 && code < 0xe000;
+    return code >= least[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
 }
 
 char *format_printable(const char *text) {

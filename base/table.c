@@ -1,7 +1,7 @@
-#include "tools/collshim/support/table.h"
+#include "base/table.h"
 
+#include "base/format.h"
 #include "base/memory.h"
-#include "tools/collshim/support/format.h"
 
 #include <stdlib.h>
 #include <string.h>
