@@ -138,6 +138,13 @@ static bool take_digits(const char **text, uint64_t *value) {
     return true;
 }
 
+bool text_is_word(const char *text, const char *word) {
+    char *copy = string_copy(text ? text : "");
+    bool is_same = text_same_name(text_trim(copy), word);
+    free(copy);
+    return is_same;
+}
+
 bool text_to_int(const char *text, int low, int high, int *value) {
     return text_to_ints(text, low, high, value, 1) == 1;
 }

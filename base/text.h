@@ -40,6 +40,9 @@ char *text_trim(char *text);
 /* Equal but for letter case and '_' in place of '-'. */
 bool text_same_name(const char *a, const char *b);
 
+/* The same for a text that may be NULL, or have blanks around it. */
+bool text_is_word(const char *text, const char *word);
+
 /* Decimal digits alone, from `low` to `high`. */
 bool text_to_int(const char *text, int low, int high, int *value);
 

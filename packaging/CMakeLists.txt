@@ -1,9 +1,14 @@
 # Everything that is installed, and the Debian package of it. No installed file holds the prefix,
 # so the tree can be moved.
 
-# An MPI outside the system's folders must still be found once the build folder is gone.
-set_target_properties(collshim_shim collshim-bench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS collshim_shim collshim collshim-bench)
+# Libraries outside the system's folders must still be found once the build folder is gone.
+set_target_properties(collshim collshim-hwloc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS collshim_shim collshim)
+install(TARGETS collshim_backend collshim-hwloc DESTINATION ${CMAKE_INSTALL_LIBDIR})
+
+# Builds for several MPI libraries share a prefix, so each one's benchmark has a name of its own.
+install(TARGETS collshim-bench)
+install(PROGRAMS collshim-bench TYPE BIN)
 if(TARGET collshim_smpi)
   install(TARGETS collshim_smpi)
 endif()

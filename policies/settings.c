@@ -11,7 +11,7 @@ static const char VARIABLE_PREFIX[] = "COLLSHIM_";
 enum { DEFAULT_TIMEOUT_SECONDS = 20, DEFAULT_SHM_LIMIT = 1 << 30 };
 
 const Variable VARIABLES[] = {
-    {"COLLSHIM_STRATEGY", "ring", "rules for every collective that has the strategy"},
+    {"COLLSHIM_STRATEGY", "ring", "rules for every collective that has the strategy, or off"},
     {"COLLSHIM_RULES", "site.rules", "a rules file"},
     {"COLLSHIM_ADAPT", "0",
      "whether auto races strategies: 1 (default), all (sums may change their bits) or 0"},
@@ -29,6 +29,7 @@ const Variable VARIABLES[] = {
      "read other ranks' memory directly: 0 never, 1 always (default: if faster)"},
     {"COLLSHIM_SHM_LIMIT", "64M", "the most shared memory for a node (default 1G)"},
     {"COLLSHIM_TIMEOUT", "60", "seconds to wait at start for the other ranks (default 20)"},
+    {"COLLSHIM_BENCH", "mpich4", "which of several installed builds of collshim-bench runs"},
     {"COLLSHIM_WITNESS", "started", "a file that rank 0 creates, to show that the shim started"},
 };
 
@@ -193,6 +194,10 @@ bool settings_read(Settings *settings, char *const *environment, FILE *warnings,
                                .topology_file = lookup(environment, "COLLSHIM_TOPOLOGY"),
                                .node_map = lookup(environment, "COLLSHIM_NODE_MAP"),
                            }};
+    if (text_is_word(lookup(environment, "COLLSHIM_STRATEGY"), "off")) {
+        *settings = (Settings){.is_off = true};
+        return rules_parse_value(&settings->rules, "native", ALL_COLLECTIVES, problem);
+    }
     settings->witness = lookup(environment, "COLLSHIM_WITNESS");
     if (warnings)
         warn_of_unknown_names(environment, warnings);

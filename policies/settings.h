@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     Options options;
     Rules rules; /* the user's, in order of precedence */
+    bool is_off; /* then there are no other settings, and every call is native */
     const char *witness;
     Hints hints; /* unchecked, and pointing into the environment */
 } Settings;

@@ -17,7 +17,7 @@ unset "${!COLLSHIM_@}"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 report=$scratch/report.json
-shim=$TEST_BUILD/libcollshim.so
+shim=${TEST_SHIM:-$TEST_BUILD/libcollshim.so}
 preload=${TEST_SANITIZER_RUNTIME:+$TEST_SANITIZER_RUNTIME:}$shim
 
 # Any number of ranks, as any user, on loopback only. Naming ob1 also saves probing for fabrics.
@@ -47,6 +47,11 @@ require() {
     for name; do
         command -v "$name" >/dev/null || skip "$name is not installed"
     done
+}
+
+# wrapper NAME: the path of mpicxx, mpifort and so on, of the MPI under test.
+wrapper() {
+    echo "${TEST_MPIEXEC%mpiexec*}$1${TEST_MPIEXEC##*mpiexec}"
 }
 
 # Whether the library lets the shim advance calls in the background.

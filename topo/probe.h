@@ -5,7 +5,6 @@
 
 #include <hwloc.h>
 #include <sched.h>
-#include <stdint.h>
 
 /* The package, NUMA domain and L3 cache that hold a set of processors. */
 Binding probe_binding(hwloc_topology_t machine, hwloc_const_cpuset_t processors);
@@ -16,13 +15,3 @@ void probe_bindings(const cpu_set_t *masks, int count, Binding *bindings);
 
 /* The same for ranks on the successive processors of a machine in hwloc's synthetic notation. */
 bool probe_synthetic(const char *description, int count, Binding *bindings);
-
-/* How many of these ranks can run at once, given their masks. */
-int probe_processors(const cpu_set_t *masks, int count);
-
-/* The whole processors that this process's CPU quota allows, or 0 if it has none. */
-int probe_quota(void);
-
-/* Bytes of the L3 cache that this thread runs on, or 0. The C library may tell the sum of a
- * package's. */
-uint64_t probe_cache_bytes(void);

@@ -13,6 +13,18 @@ typedef struct {
     const MPI_Datatype *types; /* of a w-form, in place of `type` */
 } Arguments;
 
+/* Where an entry point was called from: its return address, and its caller's part of the stack. */
+typedef struct {
+    const void *address;
+    const void *const *stack;
+} Caller;
+
+#ifdef COLLSHIM_SIMULATED
+#define CALLER ((Caller){0})
+#else
+#define CALLER ((Caller){__builtin_return_address(0), __builtin_dwarf_cfa()})
+#endif
+
 typedef struct Call {
     Collective collective;
     bool wide; /* the arrays hold MPI_Count and MPI_Aint, not int */
@@ -23,6 +35,7 @@ typedef struct Call {
     Form form;
     MPI_Request *request; /* unless it is blocking */
     MPI_Info info;        /* if it is persistent */
+    Caller caller;
 } Call;
 
 /* Hands the call to the library as it came. */

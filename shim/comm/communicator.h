@@ -41,6 +41,7 @@ typedef struct Communicator {
     int rank, size;
     unsigned meetings;      /* calls in which all ranks met, while it lacked shared memory */
     unsigned guarded_calls; /* see detour.h */
+    uint64_t call_id;       /* for the report, the same on all ranks; 0 before its first call */
     TagRange tags;          /* this rank's own */
     Side local, remote;
     Channel *channel;           /* to the members on this node, or NULL */

@@ -28,6 +28,7 @@ typedef struct Team {
 
     pthread_mutex_t plans_lock;
     PlanCache plans;
+    unsigned reported; /* communicators whose calls the report has named */
     int users;
     struct Team *prev, *next; /* among those without users */
     UT_hash_handle hh;

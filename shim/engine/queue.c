@@ -1,6 +1,5 @@
 #include "shim/engine/queue.h"
 
-#include "base/clock.h"
 #include "base/lock.h"
 #include "shim/job/hook.h"
 
@@ -17,7 +16,7 @@ static Pending *firsts;
 static bool has_ended(MPI_Request *request) {
     int done = *request == MPI_REQUEST_NULL;
     if (!done && (hook_may_test_any() || hook_has_ended(*request)))
-        job_require(PMPI_Test(request, &done, MPI_STATUS_IGNORE));
+        job_require(library.Test(request, &done, MPI_STATUS_IGNORE));
     return done;
 }
 
@@ -33,13 +32,11 @@ static bool begin(Pending *pending) {
     return pending->has_begun = true;
 }
 
-static bool advance(Pending *pending, uint64_t start) {
+static bool advance(Pending *pending) {
     bool is_over = (pending->has_begun || begin(pending)) && operation_advance(&pending->operation);
     if (!is_over && pending->has_begun && ++pending->waiter.pauses % POLLS_PER_LOOK == 0 &&
         !HOOK_IS_ASYNC && waiter_is_due(&pending->waiter))
         operation_attend(&pending->operation, &pending->waiter);
-    if (UNLIKELY(start))
-        pending->ticks += clock_ticks() - start;
     return is_over;
 }
 
@@ -48,7 +45,7 @@ static bool advance(Pending *pending, uint64_t start) {
 static int advance_all(Pending *first) {
     Communicator *state = first->operation.state;
     int ended = 0;
-    while (first && advance(first, UNLIKELY(job.options.report) ? clock_ticks() : 0)) {
+    while (first && advance(first)) {
         Pending *follower = first->follower;
         if (follower)
             DL_REPLACE_ELEM(firsts, first, follower);
@@ -78,10 +75,9 @@ static int poll(void) {
     return ended;
 }
 
-bool queue_add(Pending *pending, uint64_t start) {
+bool queue_add(Pending *pending) {
     Communicator *state = pending->operation.state;
     pending->follower = NULL;
-    pending->ticks = 0;
     pending->has_begun = false;
     if (UNLIKELY(!lock_try(&lock))) {
         adders++;
@@ -89,7 +85,7 @@ bool queue_add(Pending *pending, uint64_t start) {
         adders--;
     }
     Pending *last = atomic_load_explicit(&state->last_pending, memory_order_relaxed);
-    bool is_over = !last && advance(pending, start);
+    bool is_over = !last && advance(pending);
     if (!is_over) {
         if (pending->on_leaving)
             pending->on_leaving(pending);

@@ -16,16 +16,14 @@ typedef struct Pending {
     void (*on_end)(struct Pending *pending);
     MPI_Request *gates; /* NULL, or GATES requests that must end before it begins */
 
-    uint64_t ticks; /* spent on it, if there is to be a report */
     bool has_begun;
     Waiter waiter;
     struct Pending *follower;    /* on its communicator */
     struct Pending *prev, *next; /* among those that are first on theirs */
 } Pending;
 
-/* Never waits. Returns true if the operation has ended at once, and then calls neither function.
- * `start` is when the work on it began, or 0 if nothing is timed. */
-bool queue_add(Pending *pending, uint64_t start);
+/* Never waits. Returns true if the operation has ended at once, and then calls neither function. */
+bool queue_add(Pending *pending);
 
 /* Where the hook may not probe, a reader in the background could not fetch a note that overflows.
  */

@@ -75,7 +75,7 @@ void watchdog_listen(void) {
 /* A place for a claim: an unused one, or one whose claim has been taken. -1 if there is none. */
 static int find_place(void) {
     for (int place = 0, done; place < outgoing_count; place++) {
-        PMPI_Test(&outgoing[place].request, &done, MPI_STATUS_IGNORE);
+        library.Test(&outgoing[place].request, &done, MPI_STATUS_IGNORE);
         if (done)
             return place;
     }
@@ -139,7 +139,7 @@ void watchdog_stop(void) {
 static void listen_until(MPI_Request *request) {
     for (int done = false; !done; sched_yield()) {
         take_claims();
-        PMPI_Test(request, &done, MPI_STATUS_IGNORE);
+        library.Test(request, &done, MPI_STATUS_IGNORE);
     }
 }
 

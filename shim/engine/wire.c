@@ -80,7 +80,7 @@ static int test_ended(Wire *wire, int *index, MPI_Status *status) {
     for (*index = 0; *index < wire->count; ++*index) {
         int found;
         if (wire->requests[*index] != MPI_REQUEST_NULL && hook_has_ended(wire->requests[*index]))
-            return PMPI_Test(&wire->requests[*index], &found, status);
+            return library.Test(&wire->requests[*index], &found, status);
     }
     *index = -1;
     return MPI_SUCCESS;
@@ -91,12 +91,12 @@ static int test_ended(Wire *wire, int *index, MPI_Status *status) {
  */
 static int test_any(Wire *wire, int *index, MPI_Status *status) {
 #ifdef COLLSHIM_SIMULATED
-    return PMPI_Waitany(wire->count, wire->requests, index, status);
+    return library.Waitany(wire->count, wire->requests, index, status);
 #else
     if (!hook_may_test_any())
         return test_ended(wire, index, status);
     int found;
-    return PMPI_Testany(wire->count, wire->requests, index, &found, status);
+    return library.Testany(wire->count, wire->requests, index, &found, status);
 #endif
 }
 
@@ -146,7 +146,7 @@ void wire_post(const Side *side, int peer, int tag, const void *data, size_t byt
     parcels[count++] = parcel;
     for (int done = true; count > 0 && done;) {
         parcel = parcels[--count];
-        PMPI_Test(&parcel.request, &done, MPI_STATUS_IGNORE);
+        library.Test(&parcel.request, &done, MPI_STATUS_IGNORE);
         if (done) {
             free(parcel.copy);
         } else {

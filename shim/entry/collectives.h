@@ -18,7 +18,7 @@
             return MPI_SUCCESS;                                                               \
         return dispatch(state, &(Call){which, .comm = comm, __VA_ARGS__});                    \
     }                                                                                         \
-    ENTRY(name, parameters, arguments) {                                                      \
+    ENTRY(name, parameters) {                                                                 \
         const Communicator *state = state_cached(comm);                                       \
         bool untouched = state && collective_in(which, state->untouched);                     \
         return untouched ? library.name arguments : JOIN(reroute_, name) arguments;           \
@@ -34,22 +34,21 @@
         return background_start(&(Call){which, .comm = comm, .form = FORM_NONBLOCKING,             \
                                         .request = request, __VA_ARGS__});                         \
     }                                                                                              \
-    ENTRY(name, (BARE parameters, MPI_Request * request), (BARE arguments, request)) {             \
+    ENTRY(name, (BARE parameters, MPI_Request * request)) {                                        \
         return JOIN(start_, name)(BARE arguments, request);                                        \
     }
 
 #define PERSISTENT_ENTRY(name, which, parameters, arguments, ...)                       \
     PREFIXED_ENTRY(PERSISTENT_PREFIX, name,                                             \
-                   (BARE parameters, MPI_Info info, MPI_Request * request),             \
-                   (BARE arguments, info, request)) {                                   \
+                   (BARE parameters, MPI_Info info, MPI_Request * request)) {           \
         return background_init(&(Call){which, .comm = comm, .form = FORM_PERSISTENT,    \
                                        .request = request, .info = info, __VA_ARGS__}); \
     }
 
-#define COLLECTIVE(Name, name, ...)                                             \
-    BLOCKING_ENTRY(NAME(Name), __VA_ARGS__, .wide = WIDE)                       \
-    IF_NONBLOCKING(NONBLOCKING_ENTRY(NAME(I##name), __VA_ARGS__, .wide = WIDE)) \
-    IF_PERSISTENT(PERSISTENT_ENTRY(NAME(Name##_init), __VA_ARGS__, .wide = WIDE))
+#define COLLECTIVE(Name, name, ...)                                                               \
+    BLOCKING_ENTRY(NAME(Name), __VA_ARGS__, .wide = WIDE, .caller = CALLER)                       \
+    IF_NONBLOCKING(NONBLOCKING_ENTRY(NAME(I##name), __VA_ARGS__, .wide = WIDE, .caller = CALLER)) \
+    IF_PERSISTENT(PERSISTENT_ENTRY(NAME(Name##_init), __VA_ARGS__, .wide = WIDE, .caller = CALLER))
 
 /* Returns from the library's function for the call's form. */
 #define RETURN_NATIVE(Name, name, ...)                                                 \

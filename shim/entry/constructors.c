@@ -5,25 +5,25 @@
 #include "shim/route/adopt.h"
 
 static int finish(Adoption *adoption, int result, const MPI_Comm *made, MPI_Comm among, Event event,
-                  uint64_t start) {
+                  Caller caller, uint64_t start) {
     adopt_end(adoption, result == MPI_SUCCESS ? *made : MPI_COMM_NULL);
     if (result != MPI_SUCCESS)
         return result;
     among = among == MPI_COMM_NULL ? *made : among;
     if (start && among != MPI_COMM_NULL)
-        tally_event(event, among, start);
+        tally_event(event, among, caller, start);
     return result;
 }
 
 /* `parent` holds all members of the result, and `among` is all who make the call, unless that is
  * the result itself. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments bring their own. */
-#define CONSTRUCTOR(name, event, parent, among, parameters, arguments)               \
-    ENTRY(name, parameters, arguments) {                                             \
-        uint64_t start = tally_begin();                                              \
-        Adoption adoption;                                                           \
-        adopt_begin(&adoption, parent, among != MPI_COMM_NULL);                      \
-        return finish(&adoption, library.name arguments, made, among, event, start); \
+#define CONSTRUCTOR(name, event, parent, among, parameters, arguments)                       \
+    ENTRY(name, parameters) {                                                                \
+        uint64_t start = tally_begin();                                                      \
+        Adoption adoption;                                                                   \
+        adopt_begin(&adoption, parent, among != MPI_COMM_NULL);                              \
+        return finish(&adoption, library.name arguments, made, among, event, CALLER, start); \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -10,7 +10,6 @@ static bool starting;
 static bool prepare(void) {
     if (starting)
         return false;
-    library_resolve();
     platform_prepare();
     return starting = true;
 }
@@ -21,23 +20,22 @@ static int start(bool outermost, int result) {
     return result;
 }
 
-ENTRY(Init, (int *argc, char ***argv), (argc, argv)) {
+ENTRY(Init, (int *argc, char ***argv)) {
     bool outermost = prepare();
     return start(outermost, library.Init(argc, argv));
 }
 
-ENTRY(Init_thread, (int *argc, char ***argv, int required, int *provided),
-      (argc, argv, required, provided)) {
+ENTRY(Init_thread, (int *argc, char ***argv, int required, int *provided)) {
     bool outermost = prepare();
     return start(outermost, library.Init_thread(argc, argv, required, provided));
 }
 
-ENTRY(Finalize, (void), ()) {
+ENTRY(Finalize, (void)) {
     platform_finalize();
     return library.Finalize();
 }
 
-ENTRY(Abort, (MPI_Comm comm, int code), (comm, code)) {
+ENTRY(Abort, (MPI_Comm comm, int code)) {
     report_abort();
     return library.Abort(comm, code);
 }

@@ -15,8 +15,7 @@ static bool should_look_again(int result, const int *found, int looks) {
     return looks < MOST_LOOKS;
 }
 
-ENTRY(Iprobe, (int source, int tag, MPI_Comm comm, int *found, MPI_Status *status),
-      (source, tag, comm, found, status)) {
+ENTRY(Iprobe, (int source, int tag, MPI_Comm comm, int *found, MPI_Status *status)) {
     int result, looks = 0;
     do
         result = library.Iprobe(source, tag, comm, found, status);
@@ -25,8 +24,7 @@ ENTRY(Iprobe, (int source, int tag, MPI_Comm comm, int *found, MPI_Status *statu
 }
 
 ENTRY(Improbe,
-      (int source, int tag, MPI_Comm comm, int *found, MPI_Message *message, MPI_Status *status),
-      (source, tag, comm, found, message, status)) {
+      (int source, int tag, MPI_Comm comm, int *found, MPI_Message *message, MPI_Status *status)) {
     int result, looks = 0;
     do
         result = library.Improbe(source, tag, comm, found, message, status);

@@ -5,7 +5,7 @@
 #include <time.h>
 
 Job job;
-Functions library, later_tool;
+Functions library;
 
 bool job_has_rules_for(Form form) {
     for (int i = 0; i < job.named.count; i++)

@@ -27,12 +27,12 @@ void progress_start(void) {
 void progress_stop(void) {
     due = UINT64_MAX;
     PMPI_Cancel(&never);
-    PMPI_Wait(&never, MPI_STATUS_IGNORE);
+    library.Wait(&never, MPI_STATUS_IGNORE);
 }
 
 static void test(void) {
     int done;
-    PMPI_Test(&never, &done, MPI_STATUS_IGNORE);
+    library.Test(&never, &done, MPI_STATUS_IGNORE);
 }
 
 void progress_make(void) {

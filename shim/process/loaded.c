@@ -3,23 +3,38 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-static const char *path_of(const void *address) {
+static char own_folder[PATH_MAX];
+
+const char *loaded_holder(const void *address) {
     Dl_info info;
     return address && dladdr(address, &info) ? info.dli_fname : NULL;
 }
 
 const char *loaded_shim_path(void) {
-    static const char anchor;
-    return path_of(&anchor);
+    return loaded_holder(own_folder);
+}
+
+/* The path may be relative, and the program may change its directory before it starts MPI. */
+__attribute__((constructor)) static void find_own_folder(void) {
+    if (!*own_folder && realpath(loaded_shim_path(), own_folder))
+        *strrchr(own_folder, '/') = '\0';
+}
+
+void loaded_sibling(const char *name, char path[PATH_MAX]) {
+    find_own_folder();
+    if (snprintf(path, PATH_MAX, "%s/%s", own_folder, name) >= PATH_MAX)
+        *path = '\0';
 }
 
 const char *loaded_provider(const char *library, const char *symbol) {
     void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
     if (!handle)
         return NULL;
-    const char *provider = path_of(dlsym(handle, symbol));
+    const char *provider = loaded_holder(dlsym(handle, symbol));
     dlclose(handle);
     return provider;
 }
@@ -67,13 +82,6 @@ static const char *needed_at(int index) {
             /* NOLINTNEXTLINE(performance-no-int-to-ptr): ELF keeps addresses as integers. */
             return (char *)names + entry->d_un.d_val;
     return NULL;
-}
-
-bool loaded_program_links(const char *symbol) {
-    for (int index = 0; needed_at(index); index++)
-        if (loaded_provider(needed_at(index), symbol))
-            return true;
-    return false;
 }
 
 bool loaded_program_needs(const char *prefix) {

@@ -3,6 +3,7 @@
 #include "base/lock.h"
 #include "shim/job/job.h"
 #include "shim/report/output.h"
+#include "shim/report/records.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -22,8 +23,18 @@ static int compare_keys(const FindingKey *a, const FindingKey *b) {
     return 0;
 }
 
-static void merge(const void *record) {
-    const Finding *finding = record;
+static int compare_findings(const void *a, const void *b) {
+    return compare_keys(&((const Finding *)a)->key, &((const Finding *)b)->key);
+}
+
+static void replace(void *record, const void *equal) {
+    Finding *finding = record;
+    const Finding *newer = equal;
+    if (race_is_over(&newer->race) || !race_is_over(&finding->race))
+        *finding = *newer;
+}
+
+static void merge(const Finding *finding) {
     int place = 0;
     lock_take(&lock);
     while (place < finding_count && compare_keys(&findings[place].key, &finding->key) < 0)
@@ -33,9 +44,9 @@ static void merge(const void *record) {
         findings = array_grow(findings, finding_count, sizeof *findings);
         memmove(findings + place + 1, findings + place,
                 (finding_count++ - place) * sizeof *findings);
-    }
-    if (is_new || race_is_over(&finding->race) || !race_is_over(&findings[place].race))
         findings[place] = *finding;
+    }
+    replace(&findings[place], finding);
     lock_give(&lock);
 }
 
@@ -93,16 +104,19 @@ static void print_candidates(const Finding *finding, FILE *out) {
     }
 }
 
+static uint64_t max_bytes(const FindingKey *key) {
+    bool is_sized = !collective_has(key->collective, LOCAL_SIZES | NO_DATA);
+    return is_sized ? UINT64_C(8) << key->size_class : 0;
+}
+
 static void print_race(const Finding *finding, FILE *out) {
     const FindingKey *key = &finding->key;
     const Race *race = &finding->race;
-    bool is_sized = !collective_has(key->collective, LOCAL_SIZES | NO_DATA);
     fprintf(out,
             "\n  {\"collective\": \"%s\", \"comm_size\": %d, \"nodes\": %d, \"max_bytes\": %" PRIu64
             ", \"exact\": %s, \"settled\": %s, \"winner\": \"",
-            collective_name(key->collective), key->ranks, key->nodes,
-            is_sized ? UINT64_C(8) << key->size_class : 0, key->is_inexact ? "false" : "true",
-            race_is_over(race) ? "true" : "false");
+            collective_name(key->collective), key->ranks, key->nodes, max_bytes(key),
+            key->is_inexact ? "false" : "true", race_is_over(race) ? "true" : "false");
     print_candidate(finding, race->holder, out);
     fputc('"', out);
     Comparison gain = gain_over_native(finding);
@@ -167,20 +181,19 @@ static void print_verdict(const Finding *finding, FILE *out) {
     fputc('\n', out);
 }
 
-void findings_print_table(FILE *out) {
-    int count;
-    Finding *list = copy_list(&count);
-    fputs(count ? "collshim: winners of the races\n" : "", out);
-    for (int i = 0; i < count; i++) {
-        Rule rule = rule_of(&list[i]);
-        fputs("  ", out);
-        rule_print(&rule, out);
-        fputs(list[i].key.is_inexact ? "      floating point or the program's operation: "
-                                     : "      ",
-              out);
-        print_verdict(&list[i], out);
+ReportRace *findings_list_races(int *count) {
+    Finding *list = copy_list(count);
+    ReportRace *races = allocate(*count, sizeof *races);
+    for (int i = 0; i < *count; i++) {
+        const FindingKey *key = &list[i].key;
+        const Race *race = &list[i].race;
+        int other = faster_with_other_bits(race);
+        races[i] = (ReportRace){collective_name(key->collective), key->ranks,
+                                (long long)max_bytes(key), gain_over_native(&list[i]).speedup,
+                                other < 0 ? NAN : race_compare(race, other, race->holder).speedup};
     }
     free(list);
+    return races;
 }
 
 /* Rules do not tell types apart. Where both have a winner, that of the floating-point reductions
@@ -203,8 +216,14 @@ static void print_rules(const void *unused, FILE *out) {
 }
 
 void findings_finish(void) {
-    if (job.races && are_wanted())
-        output_gather(&(Records){sizeof(Finding), copy_list, merge});
+    if (job.races && are_wanted()) {
+        Records all = {.size = sizeof(Finding), .compare = compare_findings, .combine = replace};
+        all.list = copy_list(&all.count);
+        records_gather(&all);
+        for (int i = 0; i < all.count; i++)
+            merge((Finding *)all.list + i);
+        free(all.list);
+    }
     if (job.rank == 0 && *job.options.learn_path)
         output_save(job.options.learn_path, print_rules, NULL);
 }

@@ -2,6 +2,7 @@
  * the latest that ended counts. */
 #pragma once
 
+#include "profile/report.h"
 #include "shim/comm/history.h"
 
 /* On the communicator's rank 0, whenever a race has gone on. */
@@ -11,4 +12,6 @@ void findings_note(const Finding *finding);
 void findings_finish(void);
 
 void findings_print_json(FILE *out);
-void findings_print_table(FILE *out);
+
+/* For the caller to free. */
+ReportRace *findings_list_races(int *count);

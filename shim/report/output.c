@@ -70,7 +70,7 @@ void output_print(Printer *print, const void *content, FILE *out) {
 }
 
 /* Through a new file, so that writers at the same time leave one whole. */
-bool output_save(const char *path, Printer *print, const void *content) {
+bool output_try_to_save(const char *path, Printer *print, const void *content) {
     char partial[PATH_MAX + SUFFIX_BYTES];
     snprintf(partial, sizeof partial, "%s.%d.%d.part", path, job.rank, (int)getpid());
     FILE *out = fopen(partial, "we");
@@ -79,31 +79,15 @@ bool output_save(const char *path, Printer *print, const void *content) {
     bool is_written = out && !ferror(out);
     if (out && fclose(out) == 0 && is_written && rename(partial, path) == 0)
         return true;
-    fprintf(stderr, "collshim: cannot write '%s': %s\n", path, strerror(errno));
+    int cause = errno;
     unlink(partial);
+    errno = cause;
     return false;
 }
 
-static void merge_from(const Records *records, int peer) {
-    MPI_Status status;
-    int bytes;
-    PMPI_Probe(peer, TAG_REPORT, job.comm, &status);
-    PMPI_Get_count(&status, MPI_BYTE, &bytes);
-    char *list = allocate(bytes, 1);
-    PMPI_Recv(list, bytes, MPI_BYTE, peer, TAG_REPORT, job.comm, MPI_STATUS_IGNORE);
-    for (size_t offset = 0; offset < (size_t)bytes; offset += records->size)
-        records->merge(list + offset);
-    free(list);
-}
-
-void output_gather(const Records *records) {
-    int bit = 1, count;
-    for (; !(job.rank & bit) && bit < job.ranks; bit *= 2)
-        if (job.rank + bit < job.ranks)
-            merge_from(records, job.rank + bit);
-    if (job.rank == 0)
-        return;
-    void *list = records->list(&count);
-    PMPI_Send(list, count * (int)records->size, MPI_BYTE, job.rank - bit, TAG_REPORT, job.comm);
-    free(list);
+bool output_save(const char *path, Printer *print, const void *content) {
+    if (output_try_to_save(path, print, content))
+        return true;
+    fprintf(stderr, "collshim: cannot write '%s': %s\n", path, strerror(errno));
+    return false;
 }

@@ -1,4 +1,4 @@
-/* The files that the shim writes at the end of a run, and gathering what goes into them. */
+/* The files that the shim writes. */
 #pragma once
 
 #include "policies/settings.h"
@@ -12,15 +12,8 @@ typedef void Printer(const void *content, FILE *out);
 /* Prints in the C locale. */
 void output_print(Printer *print, const void *content, FILE *out);
 
-/* Writes the file whole or not at all, and says on standard error if it could not. */
+/* Writes the file whole or not at all. */
+bool output_try_to_save(const char *path, Printer *print, const void *content);
+
+/* The same, and says on standard error if it could not. */
 bool output_save(const char *path, Printer *print, const void *content);
-
-/* Records that every rank has some of. `list` returns them, for the caller to free. */
-typedef struct {
-    size_t size;
-    void *(*list)(int *count);
-    void (*merge)(const void *record);
-} Records;
-
-/* Collective over the world: merges all ranks' records into rank 0's. */
-void output_gather(const Records *records);

@@ -1,6 +1,7 @@
 /* COLLSHIM_REPORT: gathers all ranks' tallies and writes them as a table or as JSON. */
 #pragma once
 
+/* Collective over the world. */
 void report_start(void);
 
 /* Collective over the world. */

@@ -1,10 +1,9 @@
 #include "shim/report/tally.h"
 
+#include "base/hash.h"
 #include "base/lock.h"
-#include "base/memory.h"
+#include "shim/comm/link.h"
 #include "shim/comm/states.h"
-
-#include <stdlib.h>
 
 typedef struct {
     Row row;
@@ -12,38 +11,47 @@ typedef struct {
 } Entry;
 
 static Lock lock;
-static Entry *table, *recent[64];
+static Entry *table, *recent[128];
 
-OUT_OF_LINE void tally_merge(const Row *row) {
-    const RowKey *key = &row->key;
-    lock_take(&lock);
-    Entry **slot =
-        &recent[(key->event * 5 + key->form * 23 + key->bucket + key->ranks * 11) % LENGTH(recent)];
-    if (!*slot || memcmp(&(*slot)->row.key, key, sizeof *key) != 0)
-        HASH_FIND(hh, table, key, sizeof *key, *slot);
-    if (!*slot) {
-        *slot = allocate(1, sizeof(Entry));
-        (*slot)->row.key = *key;
-        HASH_ADD(hh, table, row.key, sizeof *key, *slot);
+OUT_OF_LINE static Entry *find_entry(RowKey key) {
+    Entry *entry;
+    HASH_FIND(hh, table, &key, sizeof key, entry);
+    if (!entry) {
+        entry = allocate(1, sizeof *entry);
+        entry->row.key = key;
+        HASH_ADD(hh, table, row.key, sizeof key, entry);
     }
-    (*slot)->row.calls += row->calls;
-    (*slot)->row.seen += row->seen;
-    (*slot)->row.time += row->time;
-    lock_give(&lock);
+    return entry;
 }
 
-static Row row_create(int event, size_t bytes, uint64_t start) {
-    int bucket = bytes <= 1 ? (int)bytes : 65 - __builtin_clzll(bytes - 1);
-    return (Row){.key = {.event = event, .strategy = STRATEGY_NATIVE, .bucket = bucket},
-                 .seen = 1,
-                 .time = (double)(int64_t)(tally_ticks() - start)};
+static Row *find_row(RowKey key) {
+    Entry **slot =
+        &recent[(key.event * 5 + key.form * 23 + key.bucket + key.ranks * 11) % LENGTH(recent)];
+    if (UNLIKELY(!*slot || memcmp(&(*slot)->row.key, &key, sizeof key) != 0))
+        *slot = find_entry(key);
+    return &(*slot)->row;
+}
+
+/* The nth call on the mth communicator with these members. */
+static uint64_t name_call(Communicator *state) {
+    Team *team = state->local.team;
+    if (!team || state->inter)
+        return 0;
+    if (UNLIKELY(!state->call_id))
+        state->call_id = hash_add(hash_add(team->hh.hashv, ++team->reported), team->size);
+    return hash_add(state->call_id++, 0);
 }
 
 /* Rank 0 counts a call; of an intercommunicator, the one that is lower in the world. */
-static void place_row(Row *row, const Communicator *state) {
+static Account open_account(Communicator *state, RowKey key, Site *site, bool all_make_it) {
     const Team *remote = state ? state->remote.team : NULL;
-    row->key.ranks = state ? state->size + (remote ? remote->size : 0) : 1;
-    row->calls = !state || (state->rank == 0 && (!remote || communicator_is_lower(state)));
+    key.ranks = state ? state->size + (remote ? remote->size : 0) : 1;
+    Account account = {.site = site,
+                       .counts = !state ||
+                                 (state->rank == 0 && (!remote || communicator_is_lower(state))),
+                       .sample.id = state && all_make_it ? name_call(state) : 0};
+    account.row = find_row(key);
+    return account;
 }
 
 size_t tally_bytes(const Operands *operands) {
@@ -53,46 +61,111 @@ size_t tally_bytes(const Operands *operands) {
     return own->number ? blocks_total_bytes(own) / own->number : 0;
 }
 
-void tally_collective(const Communicator *state, const Call *call, const Outcome *outcome,
-                      uint64_t start) {
-    Row row = row_create(call->collective, outcome->bytes, start);
-    row.key.form = call->form;
-    row.key.strategy = outcome->strategy;
+static RowKey key_of(const Call *call, const Outcome *outcome) {
+    size_t bytes = outcome->bytes;
+    RowKey key = {call->collective, call->form, outcome->strategy,
+                  .bucket = bytes <= 1 ? bytes : 65U - __builtin_clzll(bytes - 1)};
     if (outcome->obstacles) {
-        row.key.passed = outcome->passed;
-        row.key.obstacle = __builtin_ffs((int)outcome->obstacles);
+        key.passed = outcome->passed;
+        key.obstacle = __builtin_ffs((int)outcome->obstacles);
     } else if (outcome->lost_race) {
-        row.key.passed = STRATEGY_AUTO;
-        row.key.obstacle = OBSTACLE_LOST_RACE + 1;
+        key.passed = STRATEGY_AUTO;
+        key.obstacle = OBSTACLE_LOST_RACE + 1;
     }
-    place_row(&row, state);
+    return key;
+}
+
+static Account open_collective(Communicator *state, const Call *call, const Outcome *outcome,
+                               Site *site) {
     /* Of the root's group, only the root knows what an intercommunicator's broadcast did. */
     bool across = state && state->inter && call->collective == BCAST;
+    if (across && call->root == MPI_PROC_NULL)
+        return (Account){0};
+    bool is_empty = !outcome->bytes && !collective_has(call->collective, NO_DATA | LOCAL_SIZES);
+    Account account = open_account(state, key_of(call, outcome), site, !is_empty);
     if (across)
-        row.calls = call->root == MPI_ROOT;
-    if (!across || call->root != MPI_PROC_NULL)
-        tally_merge(&row);
+        account.counts = call->root == MPI_ROOT;
+    account.sample.is_source =
+        state && call->root == state->rank && collective_has(call->collective, FROM_ROOT);
+    return account;
 }
 
-void tally_event(Event event, MPI_Comm comm, uint64_t start) {
-    Row row = row_create(event, 0, start);
-    place_row(&row, state_find(comm));
-    tally_merge(&row);
+static void add_step(Account *account, uint64_t from, uint64_t to, bool begins) {
+    Row *row = account->row;
+    if (!row)
+        return;
+    uint64_t ticks = to > from ? to - from : 0;
+    if (begins) {
+        account->start = from;
+        account->sample.cost = 0;
+    }
+    row->ticks += ticks;
+    row->seen += begins;
+    row->calls += begins && account->counts;
+    if (account->site) {
+        account->site->ticks += ticks;
+        account->site->seen += begins;
+    }
+    account->sample.cost += ticks;
+    account->sample.span = to - account->start;
 }
 
-void tally_scale(double seconds_per_tick) {
+/* A persistent request's next call gets a new id. */
+static void close_account(Account *account) {
+    Sample *sample = &account->sample;
+    if (!account->row || !account->start || !sample->id)
+        return;
+    if (UNLIKELY(row_wants(account->row, sample->id))) {
+        sample->taken = clocks_seconds();
+        sample->age = clocks_ticks() - account->start;
+        row_add_sample(account->row, sample);
+    }
+    sample->id = hash_add(sample->id, 0);
+    account->start = 0;
+}
+
+__attribute__((flatten, noinline)) void tally_collective(Communicator *state, const Call *call,
+                                                         const Outcome *outcome, uint64_t start) {
+    uint64_t end = clocks_ticks();
+    Site *site = sites_find(call->caller, call->collective, call->form);
     lock_take(&lock);
-    for (Entry *entry = table; entry; entry = entry->hh.next)
-        entry->row.time *= seconds_per_tick;
+    Account account = open_collective(state, call, outcome, site);
+    add_step(&account, start, end, true);
+    close_account(&account);
     lock_give(&lock);
 }
 
-static int compare_rows(const void *a, const void *b) {
-    const RowKey *left = a, *right = b;
-    int order = left->event - right->event;
-    order = order ? order : left->form - right->form;
-    order = order ? order : (int)(right->ranks - left->ranks);
-    return order ? order : memcmp(left, right, sizeof *left);
+void tally_event(Event event, MPI_Comm comm, Caller caller, uint64_t start) {
+    uint64_t end = clocks_ticks();
+    Communicator *state = state_find(comm);
+    if (state && !state->surveyed)
+        link_survey(state, comm);
+    Site *site = sites_find(caller, event, FORM_BLOCKING);
+    lock_take(&lock);
+    Account account = open_account(state, (RowKey){event, .strategy = STRATEGY_NATIVE}, site, true);
+    add_step(&account, start, end, true);
+    close_account(&account);
+    lock_give(&lock);
+}
+
+Account tally_open(Communicator *state, const Call *call, const Outcome *outcome) {
+    Site *site = sites_find(call->caller, call->collective, call->form);
+    lock_take(&lock);
+    Account account = open_collective(state, call, outcome, site);
+    lock_give(&lock);
+    return account;
+}
+
+void tally_step(Account *account, uint64_t from, uint64_t to, bool begins) {
+    lock_take(&lock);
+    add_step(account, from, to, begins);
+    lock_give(&lock);
+}
+
+void tally_close(Account *account) {
+    lock_take(&lock);
+    close_account(account);
+    lock_give(&lock);
 }
 
 Row *tally_rows(int *count) {
@@ -102,16 +175,12 @@ Row *tally_rows(int *count) {
     for (const Entry *entry = table; entry; entry = entry->hh.next)
         rows[(*count)++] = entry->row;
     lock_give(&lock);
-    qsort(rows, *count, sizeof *rows, compare_rows);
     return rows;
 }
 
-const char *row_name(const RowKey *key) {
-    static const char *const names[] = {
-        "comm_split",        "comm_split_type",  "comm_dup",       "comm_create",
-        "comm_create_group", "cart_create",      "cart_sub",       "graph_create",
-        "dist_graph_create", "intercomm_create", "intercomm_merge"};
-    if (key->event < COLLECTIVE_COUNT)
-        return collective_name_in(key->event, key->form);
-    return names[key->event - COLLECTIVE_COUNT];
+Site *tally_sites(int *count) {
+    lock_take(&lock);
+    Site *sites = sites_copy(count);
+    lock_give(&lock);
+    return sites;
 }

@@ -37,7 +37,7 @@ void adopt_begin(Adoption *adoption, MPI_Comm parent, bool parent_takes_part) {
     perform_read(&pending->operation,
                  &(Call){ALLGATHER, .send = {&adoption->linking.own, MPI_BYTE, .count = bytes},
                          .receive = {adoption->all, MPI_BYTE, .count = bytes}});
-    queue_add(pending, 0);
+    queue_add(pending);
 }
 
 /* Puts the introductions of the new communicator's members after the parent's, in their order. */

@@ -4,7 +4,7 @@
 #include "shim/comm/link.h"
 #include "shim/comm/states.h"
 #include "shim/engine/queue.h"
-#include "shim/report/tally.h"
+#include "shim/report/requests.h"
 #include "shim/route/choose.h"
 #include "shim/route/perform.h"
 #include "shim/route/shortcut.h"
@@ -85,17 +85,11 @@ static void verify_if_asked(Request *request) {
     pending->gates = request->expected ? verify_requests(request->expected) : NULL;
 }
 
-/* The report's time is what the call has cost this rank: its start, and its turns in the
- * background.
- */
 static void conclude(Request *request) {
     const Pending *pending = &request->pending;
     if (request->expected)
         verify_end(request->expected, pending->operation.choice, pending->operation.error);
     request->expected = NULL;
-    if (job.options.report)
-        tally_collective(pending->operation.state, &request->call, &request->outcome,
-                         tally_ticks() - pending->ticks);
 }
 
 static int query(void *request, MPI_Status *status) {
@@ -135,14 +129,13 @@ static Communicator *find_state(const Call *call) {
     return state;
 }
 
-static int hand_over(Request *request, const Communicator *state, const Call *call,
-                     uint64_t start) {
+static int hand_over(Request *request, Communicator *state, const Call *call, uint64_t start) {
     Outcome outcome = request ? request->outcome : (Outcome){.strategy = STRATEGY_NATIVE};
     if (request)
         request_free(request);
     int result = call_native(call);
-    if (start)
-        tally_collective(state, call, &outcome, start);
+    if (start && result == MPI_SUCCESS)
+        requests_follow(state, call, &outcome, start);
     return result;
 }
 
@@ -176,13 +169,16 @@ OUT_OF_LINE int background_start(const Call *call) {
     pending->on_leaving = open_handle;
     pending->on_end = complete_handle;
     verify_if_asked(request);
-    if (!queue_add(pending, start))
-        return MPI_SUCCESS;
-    if (pending->operation.error != MPI_SUCCESS) {
+    bool is_over = queue_add(pending);
+    if (is_over && pending->operation.error != MPI_SUCCESS) {
         open_handle(pending);
         complete_handle(pending);
-        return MPI_SUCCESS;
+        is_over = false;
     }
+    if (start)
+        (is_over ? tally_collective : requests_follow)(state, call, &request->outcome, start);
+    if (!is_over)
+        return MPI_SUCCESS;
     conclude(request);
     request_free(request);
     return background_end_at_once(call->request);
@@ -243,6 +239,8 @@ OUT_OF_LINE int background_init(const Call *call) {
     lock_give(&lock);
     ++*hint_of(request->handle);
     *call->request = request->handle;
+    if (start)
+        requests_follow(shared, call, &request->outcome, start);
     return MPI_SUCCESS;
 }
 
@@ -268,7 +266,6 @@ int background_restart(MPI_Request *handle) {
         return library.Start(handle);
     Pending *pending = &request->pending;
     Communicator *state = pending->operation.state;
-    uint64_t start = tally_begin();
     /* Another thread may have ended the last turn, and not yet have said so. */
     if (communicator_has_pending(state))
         queue_drain(state);
@@ -277,7 +274,7 @@ int background_restart(MPI_Request *handle) {
     pending->operation.operands.send = request->first_send;
     pending->operation.error = MPI_SUCCESS;
     verify_if_asked(request);
-    if (is_over || queue_add(pending, start))
+    if (is_over || queue_add(pending))
         end_turn(pending);
     return MPI_SUCCESS;
 }

@@ -204,7 +204,7 @@ static inline bool shortcut_take(Communicator *state, const Call *call) {
         state->history->balance[collective] += shortcut_balance(&brief, state->channel);
     if (UNLIKELY(start) && is_done)
         tally_collective(
-            state, &(Call){.collective = collective},
+            state, &(Call){collective, .root = call->root, .caller = call->caller},
             &(Outcome){STRATEGY_SHM, .bytes = reported_bytes(&brief, bytes, state->size)}, start);
     communicator_set_busy(state, false);
     return is_done;

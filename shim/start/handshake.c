@@ -23,7 +23,7 @@ static void give_up(int peer, const char *symptom) {
 
 static void complete(MPI_Request *request, int peer, double deadline) {
     double eager_until = PMPI_Wtime() + 0.1;
-    for (int done; PMPI_Test(request, &done, MPI_STATUS_IGNORE), !done;) {
+    for (int done; library.Test(request, &done, MPI_STATUS_IGNORE), !done;) {
         double now = PMPI_Wtime();
         if (now > deadline)
             give_up(peer, "did not answer at start-up");

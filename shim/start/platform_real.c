@@ -5,12 +5,11 @@
 #include "shim/job/job.h"
 #include "shim/job/progress.h"
 #include "shim/job/segment.h"
+#include "shim/process/bindings.h"
 #include "shim/process/devices.h"
-#include "shim/process/launcher.h"
-#include "shim/process/library_check.h"
 #include "shim/shm/single_copy.h"
 #include "shim/start/handshake.h"
-#include "topo/probe.h"
+#include "topo/resources.h"
 
 #include <dlfcn.h>
 #include <math.h>
@@ -21,25 +20,16 @@
 static MPI_Comm machine; /* the ranks of this real node, during start-up */
 static void (*stop_job)(void);
 
-static void resolve(const char *profiling_name, void **own, void **tool) {
-    Dl_info of_own, of_wrapper;
-    void *wrapper = dlsym(RTLD_NEXT, profiling_name + 1);
-    *own = dlsym(RTLD_NEXT, profiling_name);
-    if (*own && wrapper && wrapper != *own && dladdr(*own, &of_own) &&
-        dladdr(wrapper, &of_wrapper) && of_own.dli_fbase != of_wrapper.dli_fbase)
-        *tool = wrapper;
-}
+#define RESOLVE(prefix, name) *(void **)&library.name = find(QUOTE(PROFILING(prefix, name)));
 
-#define RESOLVE(prefix, name) \
-    resolve(QUOTE(PROFILING(prefix, name)), (void **)&library.name, (void **)&later_tool.name);
-
-__attribute__((constructor)) void library_resolve(void) {
+/* The front calls this first. Ranks whose large-count calls passed the shim by would hang the rest.
+ */
+__attribute__((visibility("default"))) bool collshim_attach(void *(*find)(const char *name)) {
     REPLACED_FUNCTIONS(RESOLVE)
+    return MPI_VERSION >= 4 || !find("PMPI_Bcast_c");
 }
 
 void platform_prepare(void) {
-    library_check();
-    launcher_restore_settings();
 }
 
 /* Loading hwloc takes milliseconds, and cannot group two ranks, or ranks that are not bound. */
@@ -58,7 +48,7 @@ static void probe_machine(RankFacts *facts) {
 
     Binding *bindings = memset(allocate(ranks, sizeof *bindings), -1, ranks * sizeof *bindings);
     if (rank == 0 && (can_be_grouped(masks, ranks) || getenv("COLLSHIM_VERBOSE")))
-        probe_bindings(masks, ranks, bindings);
+        bindings_probe(masks, ranks, bindings);
     int quota = rank == 0 ? probe_quota() : 0;
     int shared[3] = {job.rank, rank == 0 && probe_processors(masks, ranks) < ranks,
                      quota && quota < ranks};

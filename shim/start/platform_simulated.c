@@ -12,11 +12,8 @@ static void (*stop_job)(void);
 
 #define RESOLVE(prefix, name) library.name = PMPI_##name;
 
-void library_resolve(void) {
-    REPLACED_FUNCTIONS(RESOLVE)
-}
-
 void platform_prepare(void) {
+    REPLACED_FUNCTIONS(RESOLVE)
 }
 
 void platform_join(RankFacts *facts) {

@@ -7,6 +7,7 @@
 #include "shim/job/hook.h"
 #include "shim/job/job.h"
 #include "shim/report/findings.h"
+#include "shim/report/json.h"
 #include "shim/report/output.h"
 #include "shim/report/report.h"
 #include "shim/route/budget.h"
@@ -52,6 +53,8 @@ static Summary decide(const RankFacts *facts) {
         log_rules("your rule", &settings.rules);
         log_rules("built-in rule", &job.defaults);
     }
+    if (good && settings.options.report)
+        json_note_context(facts);
     if (settings.witness)
         close(open(settings.witness, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
     job.named = settings.rules;

@@ -75,7 +75,7 @@ check_learning() {
     launch "$count" "$TEST_BUILD/collshim-bench" --calls 10 --batches 5 allreduce:8 bcast:8K >"$output"
     expect_report '.races == []'
     COLLSHIM_REPORT=1 topics "$count" faster_one_wins 2>"$scratch/table"
-    expect_text 'the library is the fastest' "$scratch/table"
+    expect_text 'measured the library to be faster' "$scratch/table"
     COLLSHIM_LEARN=$scratch/none/job.rules expect_failure 'COLLSHIM_LEARN: cannot write' topics "$count" sweep
 }
 

@@ -47,7 +47,7 @@ listen() {
 }
 
 COLLSHIM_REPORT=1 COLLSHIM_BCAST=ring listen counted
-expect_text 'bcast +ring .*\b9\b' "$said"
+expect_text 'barrier +shm +4 +0 +1 ' "$said"
 
 COLLSHIM_VERBOSE=1 COLLSHIM_NODE_MAP=block:1 COLLSHIM_TORUS=2x2 COLLSHIM_BCAST="tree degree=77" \
     SLURM_TOPOLOGY_ADDR=top.leaf.elsewhere SLURM_TOPOLOGY_ADDR_PATTERN=switch.switch.node listen brief

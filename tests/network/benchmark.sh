@@ -15,7 +15,7 @@ expect_refusal() {
 }
 
 calls=bcast,reduce,allreduce,allgather,alltoall,gather,scatter,barrier,allgatherv,alltoallv,gatherv
-calls+=,scatterv,reduce_scatter,reduce_scatter_block,alltoallw,scan,exscan,iallreduce,gather_init
+calls+=,scatterv,reduce_scatter,reduce_scatter_block,alltoallw,scan,exscan,iallreduce,bcast_init
 for options in "" "--in-place --type vector" "--type struct --op ordered --comm strided"; do
     # shellcheck disable=SC2086 # several words
     launch 3 "${bench[@]}" --collectives "$calls" --sizes 8,5K $options >"$output"

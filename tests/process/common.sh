@@ -3,11 +3,6 @@
 # shellcheck source=tests/lib.sh
 . "$TEST_SOURCE/tests/lib.sh"
 
-# wrapper NAME: the path of mpicxx, mpifort and so on, of the MPI under test.
-wrapper() {
-    echo "${TEST_MPIEXEC%mpiexec*}$1${TEST_MPIEXEC##*mpiexec}"
-}
-
 # expect_workload STRATEGY [RUNS]: the strategy ran every call of that many runs of the workload.
 expect_workload() {
     local collective

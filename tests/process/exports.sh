@@ -11,7 +11,13 @@ expect_text '^MPI_Bcast$' "$scratch/symbols"
 diff <(grep ^MPI "$scratch/symbols") <(sed -n 's/^PMPI/MPI/p' "$scratch/symbols") ||
     fail "some functions lack one of their two names"
 
-objdump -p "$shim" | awk '$1 == "NEEDED" { print $2 }' >"$scratch/needed"
-expect_text '^libmpi' "$scratch/needed"
-! grep -Ev '^(lib(mpi|mpich|hwloc|c|m|dl|rt|pthread)\.so|ld-linux)' "$scratch/needed" ||
-    fail "the shim loads more than MPI, hwloc and the C library"
+for library in "$shim" "$TEST_BUILD"/libcollshim-"$TEST_MPI"?.so; do
+    objdump -p "$library" | awk '$1 == "NEEDED" { print $2 }' >"$scratch/needed"
+    expect_text '^libc\.so' "$scratch/needed"
+    ! grep -Ev '^(lib(c|m|dl|rt|pthread)\.so|ld-linux)' "$scratch/needed" ||
+        fail "$library loads more than the C library"
+done
+
+# A function of the back end that the front did not export would never be called.
+nm -D --defined-only --format=just-symbols "$library" | grep -vx collshim_attach | sort >"$scratch/own"
+! comm -23 "$scratch/own" "$scratch/symbols" | grep . || fail "the front lacks these"

@@ -2,6 +2,7 @@
 #include "tests/unit/support.h"
 
 #include "topo/probe.h"
+#include "topo/resources.h"
 
 static const char TWO_SOCKETS[] = "package:2 numa:2 l3:2 core:4 pu:2";
 

@@ -14,4 +14,5 @@
      .variable = "COLLSHIM_NODE_MAP"}
 /* clang-format on */
 
-extern const Command RUN_COMMAND, AB_COMMAND, TUNE_COMMAND, PLAN_COMMAND, LIST_COMMAND;
+extern const Command RUN_COMMAND, REPORT_COMMAND, AB_COMMAND, TUNE_COMMAND, PLAN_COMMAND,
+    LIST_COMMAND;

@@ -5,17 +5,18 @@
 #include <stdio.h>
 #include <string.h>
 
-static const Command *const COMMANDS[] = {&RUN_COMMAND,  &AB_COMMAND,   &TUNE_COMMAND,
-                                          &PLAN_COMMAND, &LIST_COMMAND, NULL};
+static const Command *const COMMANDS[] = {
+    &RUN_COMMAND, &REPORT_COMMAND, &AB_COMMAND, &TUNE_COMMAND, &PLAN_COMMAND, &LIST_COMMAND, NULL};
 
 static void help_print(FILE *out) {
     fputs("Usage: collshim COMMAND [ARGUMENT...]\n\n"
           "Faster collectives for unmodified MPI programs, and the means to prove it.\n\n",
           out);
     for (const Command *const *command = COMMANDS; *command; command++)
-        fprintf(out, "  %-6s%s\n", (*command)->name, (*command)->summary);
+        fprintf(out, "  %-8s%s\n", (*command)->name, (*command)->summary);
     fputs("\nExamples:\n"
-          "  collshim run --profile -- mpirun -np 4 ./app\n"
+          "  collshim run --profile --report app.json -- mpirun -np 4 ./app\n"
+          "  collshim report app.json\n"
           "  collshim ab --html ab.html -- mpirun -np 4 ./app\n"
           "  collshim tune -o site.rules -- mpirun -np 64\n"
           "\n'collshim COMMAND --help' describes a command; 'collshim --version' gives the "
@@ -34,8 +35,9 @@ static int command_run(char **words) {
     else if (!strcmp(words[0], "--help") || !strcmp(words[0], "-h") || !strcmp(words[0], "help"))
         help_print(stdout);
     else
-        cli_refuse("unknown command '%s'; valid: run, ab, tune, plan, list, --help, --version",
-                   words[0]);
+        cli_refuse(
+            "unknown command '%s'; valid: run, report, ab, tune, plan, list, --help, --version",
+            words[0]);
     return EXIT_SUCCESS;
 }
 

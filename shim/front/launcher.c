@@ -1,4 +1,4 @@
-#include "shim/process/launcher.h"
+#include "shim/front/launcher.h"
 
 #include "shim/process/loaded.h"
 

@@ -1,0 +1,2 @@
+add_library(profile STATIC advice.c report.c summary.c)
+target_link_libraries(profile PUBLIC policies)

@@ -1,0 +1,84 @@
+/* Points the front's names at a back end, or at whatever the program would have called anyway. */
+#include "base/text.h"
+#include "shim/front/backends.h"
+#include "shim/front/exports.h"
+#include "shim/front/launcher.h"
+#include "shim/process/loaded.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Every MPI library defines this, and stubs and profiling tools have no reason to. */
+static const char MPI_MARK[] = "PMPI_Get_library_version";
+
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static void *scope; /* where to look for what the program opened privately */
+static bool has_library;
+
+static void *find_hidden(const char *name) {
+    void *found = dlsym(RTLD_NEXT, name);
+    if (!found && scope)
+        found = dlsym(scope, name);
+    return loaded_holder(found) == loaded_shim_path() ? NULL : found;
+}
+
+/* The caller's own libraries come first, as they would for the loader. */
+static void choose_scope(const char *name, const void *caller) {
+    const char *own = loaded_shim_path(), *provider = loaded_holder(caller);
+    const char *found = provider ? loaded_provider(provider, name) : NULL;
+    if (!found || found == own)
+        provider = loaded_find(name, own);
+    scope = provider ? dlopen(provider, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+}
+
+static bool is_off(void) {
+    return text_is_word(getenv("COLLSHIM_STRATEGY"), "off");
+}
+
+/* Fortran bindings and other tools call the profiling name, so that one leads to the shim. The
+ * plain name first gives a tool that the front would otherwise hide its turn. */
+static void bind(Export *export, void *backend) {
+    const char *name = export->profiling_name + 1;
+    void *plain = find_hidden(name), *profiling = find_hidden(export->profiling_name);
+    void *own = backend && profiling ? dlsym(backend, name) : NULL;
+    bool has_tool = plain && plain != profiling && loaded_holder(plain) != loaded_holder(profiling);
+    if (own && !has_tool)
+        plain = own;
+    if (plain)
+        export->targets[NAME_PLAIN] = (Function *)plain;
+    if (profiling)
+        export->targets[NAME_PROFILING] = (Function *)(own ? own : profiling);
+}
+
+static void bind_library(const char *path) {
+    has_library = true;
+    launcher_restore_settings();
+    void *backend = is_off() ? NULL : backend_open(path, find_hidden);
+    for (int index = 0; index < EXPORT_COUNT; index++)
+        bind(EXPORTS[index], backend);
+}
+
+/* The MPI_Init of stubs stays unbound, since a real library may yet be opened and started. */
+Function *front_resolve(Export *export, Name name, const void *caller) {
+    const char *symbol = export->profiling_name + (name == NAME_PLAIN);
+    pthread_mutex_lock(&lock);
+    if (!has_library) {
+        choose_scope(symbol, caller);
+        const char *library = loaded_holder(find_hidden(MPI_MARK));
+        if (library)
+            bind_library(library);
+        else if (!strstr(symbol, "MPI_Init"))
+            bind(export, NULL);
+    }
+    Function *target = (Function *)find_hidden(symbol);
+    if (target && has_library)
+        target = export->targets[name];
+    pthread_mutex_unlock(&lock);
+    if (target)
+        return target;
+    fprintf(stderr, "collshim: the program calls %s, which its MPI library lacks\n", symbol);
+    abort();
+}

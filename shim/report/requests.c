@@ -1,0 +1,103 @@
+#include "shim/report/requests.h"
+
+#include "base/lock.h"
+
+#include <stdlib.h>
+
+enum { CHAIN_BITS = 10 };
+
+struct Followed {
+    MPI_Request handle;
+    Account account;
+    int index; /* among the handles of the call that has taken it */
+    Followed *next;
+};
+
+atomic_int requests_followed;
+static Lock lock;
+static Followed *chains[1 << CHAIN_BITS];
+
+static void put(Followed *request) {
+    lock_take(&lock);
+    Followed **chain = &chains[HANDLE_HASH(request->handle, CHAIN_BITS)];
+    request->next = *chain;
+    *chain = request;
+    lock_give(&lock);
+}
+
+/* A request is out of the table while the library has it, since another thread may get its handle
+ * as soon as it is complete. */
+static Followed *take(MPI_Request handle) {
+    lock_take(&lock);
+    Followed **link = &chains[HANDLE_HASH(handle, CHAIN_BITS)];
+    while (*link && (*link)->handle != handle)
+        link = &(*link)->next;
+    Followed *request = *link;
+    if (request)
+        *link = request->next;
+    lock_give(&lock);
+    return request;
+}
+
+static void finish(Followed *request) {
+    tally_close(&request->account);
+    free(request);
+    requests_followed--;
+}
+
+void requests_forget(MPI_Request handle) {
+    Followed *request = requests_are_followed() ? take(handle) : NULL;
+    if (request)
+        finish(request);
+}
+
+void requests_follow(Communicator *state, const Call *call, const Outcome *outcome,
+                     uint64_t start) {
+    uint64_t end = clocks_ticks();
+    requests_forget(*call->request);
+    Followed *request = reallocate(NULL, 1, sizeof *request);
+    request->handle = *call->request;
+    request->account = tally_open(state, call, outcome);
+    tally_step(&request->account, start, end, call->form == FORM_NONBLOCKING);
+    requests_followed++;
+    put(request);
+}
+
+void requests_restart(MPI_Request handle, uint64_t start) {
+    Followed *request = take(handle);
+    if (!request)
+        return;
+    tally_close(&request->account);
+    tally_step(&request->account, start, clocks_ticks(), true);
+    put(request);
+}
+
+Completion requests_enter(int count, const MPI_Request *handles) {
+    Completion completion = {0};
+    for (int index = 0; handles && index < count; index++) {
+        Followed *request = take(handles[index]);
+        if (!request)
+            continue;
+        request->index = index;
+        request->next = completion.first;
+        completion.first = request;
+        completion.count++;
+    }
+    completion.start = completion.first ? clocks_ticks() : 0;
+    return completion;
+}
+
+/* Collectives that are awaited together share the time. */
+void requests_leave(const Completion *completion, const MPI_Request *handles) {
+    if (!completion->first)
+        return;
+    uint64_t end = clocks_ticks(), ticks = end > completion->start ? end - completion->start : 0;
+    for (Followed *request = completion->first, *next; request; request = next) {
+        next = request->next;
+        tally_step(&request->account, end - ticks / completion->count, end, false);
+        if (handles[request->index] == MPI_REQUEST_NULL)
+            finish(request);
+        else
+            put(request);
+    }
+}

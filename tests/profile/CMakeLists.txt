@@ -1,0 +1,10 @@
+add_executable(late late.c)
+target_link_libraries(late PRIVATE MPI::MPI_C)
+target_compile_options(late PRIVATE -g)
+
+collshim_add_test(profile.waiting waiting.sh LABELS sanitize mpich)
+collshim_add_test(profile.clocks clocks.sh)
+collshim_add_test(profile.sites sites.sh LABELS mpich)
+collshim_add_test(profile.partial partial.sh LABELS mpich threads)
+collshim_add_test(profile.summary summary.sh LABELS sanitize)
+collshim_add_test(profile.page page.sh)
