@@ -36,6 +36,33 @@ expect_report '.nodes == 2'
 COLLSHIM_BCAST=ring expect_status 0 collshim run --profile -- "${job[@]}"
 expect_text 'bcast +native' "$out"
 
+echo "a command that only queues the job gets no warning"
+mkdir "$scratch/bin"
+for name in sbatch qsub bsub flux; do
+    ln -s "$(type -P printenv)" "$scratch/bin/$name"
+done
+for command in sbatch "$scratch/bin/qsub" bsub 'flux batch' 'env A=1 sbatch'; do
+    read -ra words <<<"$command"
+    batch=1 PATH=$scratch/bin:$PATH expect_status 0 collshim run -- "${words[@]}" LD_PRELOAD
+    expect_text 'libcollshim\.so' "$out"
+    expect_no_text '^collshim' "$out"
+done
+PATH=$scratch/bin:$PATH expect_status 0 collshim run -- sh -c 'cd . && bsub</dev/null'
+expect_no_text '^collshim|^COLLSHIM_WITNESS' "$out"
+expect_status 0 collshim run -- echo sbatch
+expect_text 'nothing was intercepted' "$out"
+
+echo "%j, %h and %% are filled in, but not in the current folder's name"
+mkdir -p '100%j%%/job-77' '100%j%%/5%'
+(
+    cd '100%j%%' || exit
+    SLURM_JOB_ID=77 COLLSHIM_LEARN=5%%/%j.rules \
+        expect_status 0 collshim run --report 'job-%j/%h-%%j.json' -- env -C / "${job[@]}"
+    expect_json "job-77/$(uname -n)-%j.json" '.ranks == 2'
+    [[ -f 5%/77.rules ]] || fail "no rules were learnt"
+    expect_no_text '^collshim' "$out"
+)
+
 echo "a moved installation finds its own library, even with a space in its path"
 prefix="$scratch/moved tree"
 mkdir -p "$prefix/$1" "$prefix/$2"

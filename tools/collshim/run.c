@@ -3,6 +3,8 @@
 #include "tools/collshim/support/files.h"
 #include "tools/collshim/support/install.h"
 #include "tools/collshim/support/preflight.h"
+#include "tools/collshim/support/submitter.h"
+#include "tools/collshim/support/template.h"
 
 #include <signal.h>
 #include <sys/resource.h>
@@ -20,6 +22,13 @@ static void signal_repeat(int number) {
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
+static void output_pin(Environment *environment, const char *variable, const char *template) {
+    if (!*template)
+        return;
+    template_check(variable, template);
+    environment_set_template(environment, variable, template);
+}
+
 /* The ranks get the files that we checked, even if the launcher starts them in another folder. */
 static void paths_pin(Environment *environment, const Settings *settings) {
     const char *rules = getenv("COLLSHIM_RULES");
@@ -27,23 +36,23 @@ static void paths_pin(Environment *environment, const Settings *settings) {
         environment_set_path(environment, "COLLSHIM_RULES", rules);
     if (settings->hints.topology_file)
         environment_set_path(environment, "COLLSHIM_TOPOLOGY", settings->hints.topology_file);
-    if (*settings->options.report_path)
-        environment_set_path(environment, "COLLSHIM_REPORT", settings->options.report_path);
-    if (*settings->options.learn_path)
-        environment_set_path(environment, "COLLSHIM_LEARN", settings->options.learn_path);
+    output_pin(environment, "COLLSHIM_REPORT", settings->options.report_path);
+    output_pin(environment, "COLLSHIM_LEARN", settings->options.learn_path);
 }
 
 static int job_run(char *const *command, const Settings *settings) {
-    /* The library makes this file in MPI_Init. A report would tell as much, but slow every call. */
-    char *witness = scratch_path("witness");
     Environment environment = {0};
     paths_pin(&environment, settings);
     install_drop_preload();
     install_preload(&environment);
-    environment_set(&environment, "COLLSHIM_WITNESS", witness);
+    /* The library makes this file in MPI_Init. A report would tell as much, but slow every call.
+     * A queued job gets there only after we have ended. */
+    char *witness = command_is_submitter(command) ? NULL : scratch_path("witness");
+    if (witness)
+        environment_set(&environment, "COLLSHIM_WITNESS", witness);
     int status = job_attend(command, &environment);
     /* A job that failed has said why, and may never have reached MPI_Init. */
-    if (status == 0 && access(witness, F_OK) != 0)
+    if (status == 0 && witness && access(witness, F_OK) != 0)
         cli_say("warning: %s", NOTHING_INTERCEPTED);
     environment_free(&environment);
     free(witness);
@@ -85,8 +94,6 @@ static int run_main(const Command *command, char **words) {
         setenv("COLLSHIM_REPORT", "1", 0);
     }
     Settings settings = preflight_read();
-    if (*settings.options.report_path)
-        output_check("COLLSHIM_REPORT", settings.options.report_path);
     int status = job_run(arguments.job, &settings);
     settings_free(&settings);
     return status;
@@ -96,11 +103,13 @@ const Command RUN_COMMAND = {
     "run", "[OPTION...] -- LAUNCHER PROGRAM...", "Run a job with the library preloaded",
     "Options set the COLLSHIM_ variables that 'collshim list' describes. All settings are checked\n"
     "before the job starts. Arguments, streams and signals pass through.\n"
+    "In the report's path, %j is the job's id, %h rank 0's host and %% a percent sign.\n"
     "\n"
     "Examples:\n"
     "  collshim run -- mpirun -np 4 ./app\n"
     "  collshim run --profile --report app.json -- mpirun -np 4 ./app\n"
     "  collshim run --rules site.rules --summary -- srun ./app input.dat\n"
+    "  collshim run --report app-%j.json -- sbatch job.sh\n"
     "\n"
     "Exit status: the job's; 2 for bad input, 127 if the launcher is missing.\n",
     run_main};
