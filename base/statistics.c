@@ -11,7 +11,8 @@
 static const double FALSE_ALARM_RISK = 0.03;
 
 const char *verdict_name(Judgement verdict) {
-    static const char *const names[] = {"no difference", "faster", "slower", "baseline", "failed"};
+    static const char *const names[] = {"no difference", "faster",     "slower",
+                                        "baseline",      "no verdict", "failed"};
     return names[verdict];
 }
 
@@ -79,6 +80,10 @@ static double trimmed_error(double *sorted, int count, int trimmed) {
     return sqrt(squares / (kept * (kept - 1)));
 }
 
+int statistics_trimmed(int pairs) {
+    return (pairs - 2) / 5;
+}
+
 /* Yuen's trimmed t-interval on the logarithms, with Bonferroni's correction. Trimming keeps a run
  * that something else disturbed from hiding a gain; six pairs or fewer have none to spare. */
 Comparison statistics_compare(const double *ratios, int pairs, int rivals) {
@@ -87,7 +92,7 @@ Comparison statistics_compare(const double *ratios, int pairs, int rivals) {
     double *logs = sorted_copy(ratios, pairs);
     for (int index = 0; index < pairs; index++)
         logs[index] = log(logs[index]);
-    int trimmed = (pairs - 2) / 5, kept = pairs - 2 * trimmed;
+    int trimmed = statistics_trimmed(pairs), kept = pairs - 2 * trimmed;
     double centre = mean_of(logs + trimmed, kept);
     double margin = statistics_student(FALSE_ALARM_RISK / rivals, kept - 1) *
                     trimmed_error(logs, pairs, trimmed);

@@ -11,6 +11,7 @@ typedef enum {
     VERDICT_FASTER,
     VERDICT_SLOWER,
     VERDICT_BASELINE,
+    VERDICT_NONE, /* the measurements cannot support one */
     VERDICT_FAILED
 } Judgement;
 
@@ -25,6 +26,9 @@ const char *verdict_name(Judgement verdict);
 /* `ratios` are positive: the baseline's time over the rival's, one for each pair of runs.
  * `rivals` is how many such comparisons share the chance of a false alarm. */
 Comparison statistics_compare(const double *ratios, int pairs, int rivals);
+
+/* How many of the ratios at each end that comparison leaves out. */
+int statistics_trimmed(int pairs);
 
 /* How many pairs find a 10% gain under 5% noise at least nine times in ten. */
 int statistics_default_pairs(int rivals);

@@ -5,6 +5,8 @@ add_test(NAME tool-statistics COMMAND test-statistics)
 set_tests_properties(tool-statistics PROPERTIES TIMEOUT 120)
 
 collshim_add_test(tool-ab ab.sh LABELS sanitize)
+collshim_add_test(tool-ab-claims ab-claims.sh LABELS sanitize)
+collshim_add_test(tool-ab-output ab-output.sh LABELS sanitize)
 collshim_add_test(tool-page page.sh)
 collshim_add_test(tool-run run.sh LABELS mpich
                   ARGS ${CMAKE_INSTALL_BINDIR} ${CMAKE_INSTALL_LIBDIR})

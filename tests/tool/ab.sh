@@ -1,20 +1,7 @@
 #!/bin/bash
 # collshim ab, on a job that claims known times.
-# shellcheck source=tests/tool/common.sh
-. "$TEST_SOURCE/tests/tool/common.sh"
-
-export RUN_LOG=$scratch/runs
-metric='step time: (\d+)'
-
-# ab STATUS ARGUMENT...
-ab() {
-    rm -f "$RUN_LOG" collshim-failed-*
-    expect_status "$1" collshim ab --json ab.json "${@:2}"
-}
-
-expect_verdicts() {
-    expect_json ab.json "[.variants[].verdict] | join(\",\") == \"$1\""
-}
+# shellcheck source=tests/tool/ab-common.sh
+. "$TEST_SOURCE/tests/tool/ab-common.sh"
 
 echo "verdicts, intervals and the breakdown"
 ab 0 --metric "$metric" --check energy off auto ring shm -- pretend-app
@@ -23,8 +10,9 @@ expect_json ab.json '.variants[1] | .low <= 2 and 2 <= .high and .high - .low < 
 expect_json ab.json '.variants[2] | .low <= 0.25 and 0.25 <= .high and .median_seconds > 0'
 expect_json ab.json '.variants[1] | .collective_seconds == 0.0006 and .rerouted_share == 0.75'
 expect_json ab.json '.variants[1].collectives[0] == {collective: "allreduce", max_bytes: 4096,
-    strategy: "shm", calls: 90, seconds: 0.0005, saved_seconds: 0.0005}'
-expect_json ab.json '.max_speedup > 1 and .interrupted == false'
+    strategy: "shm", calls: 90, seconds: 0.0005, saved_seconds: 0.0005, wait_seconds: null,
+    saved_busy_seconds: 0.0005}'
+expect_json ab.json '.format == 1 and .interrupted == false'
 expect_text '^auto .* 2\.00x .* faster$' "$out"
 expect_text 'allreduce +<= 4K +90 +1\.00 ms +500 us +500 us +shm' "$out"
 expect_text '^shm: some allreduce calls fell back to native: several nodes' "$out"

@@ -1,7 +1,6 @@
 #include "tools/collshim/ab/breakdown.h"
 
 #include "base/memory.h"
-#include "base/statistics.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -30,7 +29,7 @@ static Cost cost_in_report(const Bucket *bucket, const Report *report) {
     for (const ReportRow *row = report->rows; row < report->rows + report->row_count; row++) {
         if (!bucket_holds(bucket, row))
             continue;
-        cost.seconds += row->seconds;
+        spent_add(&cost.spent, row);
         cost.calls += row->calls;
         /* A communicator of one rank has nothing to choose, so it names the strategy only alone. */
         json_int_t calls = row->comm_size > 1 ? row->calls : 0;
@@ -44,13 +43,13 @@ static Cost cost_in_report(const Bucket *bucket, const Report *report) {
 
 static Cost cost_in_variant(const Bucket *bucket, const Variant *variant) {
     Cost cost = {.strategy = ""};
-    double *seconds = allocate(variant->profile_count, sizeof *seconds);
+    Spent *runs = allocate(variant->profile_count, sizeof *runs);
     for (int index = 0; index < variant->profile_count; index++) {
         cost = cost_in_report(bucket, &variant->profiles[index].report);
-        seconds[index] = cost.seconds;
+        runs[index] = cost.spent;
     }
-    cost.seconds = statistics_median(seconds, variant->profile_count);
-    free(seconds);
+    cost.spent = spent_median(runs, variant->profile_count);
+    free(runs);
     return cost;
 }
 
@@ -69,7 +68,8 @@ Breakdown breakdown_create(const Variant *variants, int variant_count) {
         bucket->costs = allocate(variant_count, sizeof(Cost));
         for (int variant = 0; variant < variant_count; variant++) {
             bucket->costs[variant] = cost_in_variant(bucket, &variants[variant]);
-            bucket->most_seconds = fmax(bucket->most_seconds, bucket->costs[variant].seconds);
+            bucket->most_seconds =
+                fmax(bucket->most_seconds, bucket->costs[variant].spent.busy_seconds);
         }
     }
     qsort(breakdown.buckets, breakdown.count, sizeof(Bucket), costliest_first);
@@ -83,7 +83,7 @@ void breakdown_free(Breakdown *breakdown) {
 }
 
 double bucket_saving(const Bucket *bucket, int variant) {
-    return bucket->costs[0].seconds - bucket->costs[variant].seconds;
+    return bucket->costs[0].spent.busy_seconds - bucket->costs[variant].spent.busy_seconds;
 }
 
 Label bucket_sizes(const Bucket *bucket) {

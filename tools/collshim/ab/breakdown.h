@@ -2,9 +2,10 @@
 #pragma once
 
 #include "tools/collshim/ab/variant.h"
+#include "tools/collshim/support/spent.h"
 
 typedef struct {
-    double seconds; /* the median of the profiled runs; NAN if there are none */
+    Spent spent; /* the median of the profiled runs */
     json_int_t calls;
     const char *strategy; /* the one that ran most of the calls; "" if there were none */
 } Cost;
@@ -14,7 +15,7 @@ typedef struct {
     const char *collective;
     json_int_t max_bytes;
     Cost *costs;         /* one for each variant */
-    double most_seconds; /* over the variants */
+    double most_seconds; /* without waiting, over the variants */
 } Bucket;
 
 typedef struct {
@@ -25,7 +26,8 @@ typedef struct {
 Breakdown breakdown_create(const Variant *variants, int variant_count);
 void breakdown_free(Breakdown *breakdown);
 
-/* Seconds that a variant spends less than the baseline; NAN if either was not profiled. */
+/* Seconds that a variant spends less than the baseline, without waiting; NAN if either was not
+ * profiled. */
 double bucket_saving(const Bucket *bucket, int variant);
 
 /* The sizes in a bucket, such as "<= 4K"; empty for calls without data. */

@@ -2,11 +2,11 @@
 
 #include "base/memory.h"
 #include "base/statistics.h"
+#include "tools/collshim/ab/output_file.h"
 #include "tools/collshim/support/cli.h"
 #include "tools/collshim/support/files.h"
 
 #include <math.h>
-#include <string.h>
 #include <unistd.h>
 
 /* Without --timeout, a run counts as hung when it is over both of these. */
@@ -19,7 +19,6 @@ typedef struct {
     Progress progress;
     char activity[64];
     char *output_path;
-    char *expected_lines; /* what --check matched in the baseline's first run */
     double slowest_baseline;
     int runs_done, rounds_left;
     bool is_pointless; /* a pattern does not fit the baseline's output */
@@ -35,19 +34,12 @@ static void variant_fail(Session *session, Variant *variant, char *cause) {
     cli_say("%s failed: %s", variant->name, variant->failure);
 }
 
-static char *lines_difference(const char *expected, const char *found) {
-    size_t start = 0;
-    for (size_t at = 0; expected[at] == found[at]; at++)
-        if (expected[at] == '\n')
-            start = at + 1;
-    expected += start, found += start;
-    return format_string("--check found '%.*s' where the baseline's first run had '%.*s'",
-                         (int)strcspn(found, "\n"), found, (int)strcspn(expected, "\n"), expected);
-}
-
 /* Returns what is wrong with the output, or NULL. */
 static char *output_judge(Session *session, double *figure) {
-    const Experiment *experiment = session->experiment;
+    Experiment *experiment = session->experiment;
+    char *fault = output_file_append(session->output_path);
+    if (fault)
+        return fault;
     if (experiment->metric) {
         *figure = pattern_find_number(experiment->metric, session->output_path);
         if (isnan(*figure))
@@ -55,17 +47,7 @@ static char *output_judge(Session *session, double *figure) {
         if (!isnormal(*figure) || *figure < 0)
             return format_string("--metric gave %g; a ratio needs a positive number", *figure);
     }
-    if (!experiment->check)
-        return NULL;
-    char *lines = pattern_find_lines(experiment->check, session->output_path), *fault = NULL;
-    if (!session->expected_lines)
-        session->expected_lines = string_copy(lines);
-    if (!*lines)
-        fault = string_copy("--check matched no line");
-    else if (strcmp(lines, session->expected_lines) != 0)
-        fault = lines_difference(session->expected_lines, lines);
-    free(lines);
-    return fault;
+    return check_judge(&experiment->check, session->output_path);
 }
 
 static void profile_take(Session *session, Variant *variant, RunKind kind, double seconds) {
@@ -76,6 +58,12 @@ static void profile_take(Session *session, Variant *variant, RunKind kind, doubl
         progress_erase();
         if (variant->has_shim)
             cli_say("warning: %s: nothing was intercepted", variant->name);
+    } else if (profile.report.is_partial) {
+        report_free(&profile.report);
+        progress_erase();
+        if (!variant->partial_count++)
+            cli_say("warning: %s: the report is partial, as the job did not reach MPI_Finalize",
+                    variant->name);
     } else if (kind == RUN_PROFILED) {
         variant->profiles[variant->profile_count++] = profile;
     } else {
@@ -89,6 +77,7 @@ static JobResult job_of_variant(Session *session, const Environment *environment
     if (timeout == 0 && session->slowest_baseline > 0)
         timeout = fmax(HUNG_SECONDS, HUNG_FACTOR * session->slowest_baseline);
     unlink(experiment->report_path);
+    output_file_clear();
     session->runs_done++;
     return job_measure(&(Job){experiment->command, environment, session->output_path,
                               timeout > 0 ? timeout : INFINITY, &session->progress});
@@ -110,6 +99,9 @@ static void variant_run(Session *session, Variant *variant, RunKind kind) {
     } else if (fault) {
         session->is_pointless |= is_baseline && result.end == JOB_SUCCEEDED;
         variant_fail(session, variant, fault);
+        if (result.end !=
+            JOB_SUCCEEDED) /* what it wrote may tell why, and the next run removes it */
+            free(output_file_append(variant->output_path));
     } else if (profiled) {
         profile_take(session, variant, kind, result.seconds);
     } else if (kind == RUN_TIMED) {
@@ -173,5 +165,4 @@ void experiment_run(Experiment *experiment) {
     }
     progress_erase();
     free(session.output_path);
-    free(session.expected_lines);
 }

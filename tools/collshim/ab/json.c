@@ -27,19 +27,26 @@ static json_t *runs_describe(const Experiment *experiment, const Variant *varian
     return runs;
 }
 
+static json_t *cost_describe(const Bucket *bucket, int variant) {
+    const Cost *cost = &bucket->costs[variant];
+    return json_pack("{s:s, s:I, s:s, s:I, s:f, s:o, s:o, s:o}", "collective", bucket->collective,
+                     "max_bytes", bucket->max_bytes, "strategy", cost->strategy, "calls",
+                     cost->calls, "seconds", cost->spent.seconds, "saved_seconds",
+                     number_or_null(bucket->costs[0].spent.seconds - cost->spent.seconds),
+                     "wait_seconds", number_or_null(spent_wait_seconds(&cost->spent)),
+                     "saved_busy_seconds", number_or_null(bucket_saving(bucket, variant)));
+}
+
 static json_t *costs_describe(const Breakdown *breakdown, int variant) {
     json_t *rows = json_array();
-    for (int index = 0; index < breakdown->count; index++) {
-        const Bucket *bucket = &breakdown->buckets[index];
-        const Cost *cost = &bucket->costs[variant];
-        if (isfinite(cost->seconds))
-            json_array_append_new(
-                rows, json_pack("{s:s, s:I, s:s, s:I, s:f, s:o}", "collective", bucket->collective,
-                                "max_bytes", bucket->max_bytes, "strategy", cost->strategy, "calls",
-                                cost->calls, "seconds", cost->seconds, "saved_seconds",
-                                number_or_null(bucket_saving(bucket, variant))));
-    }
+    for (int index = 0; index < breakdown->count; index++)
+        if (isfinite(breakdown->buckets[index].costs[variant].spent.seconds))
+            json_array_append_new(rows, cost_describe(&breakdown->buckets[index], variant));
     return rows;
+}
+
+static json_t *verdict_describe(Judgement verdict) {
+    return verdict == VERDICT_NONE ? json_null() : json_string(verdict_name(verdict));
 }
 
 static json_t *variant_describe(const Results *results, int index) {
@@ -52,11 +59,15 @@ static json_t *variant_describe(const Results *results, int index) {
     } members[] = {{"name", json_string(variant->name)},
                    {"median_seconds", number_or_null(summary->seconds)},
                    {"median_metric", number_or_null(experiment->metric ? summary->figure : NAN)},
-                   {"speedup", number_or_null(summary->comparison.speedup)},
-                   {"low", number_or_null(summary->comparison.low)},
-                   {"high", number_or_null(summary->comparison.high)},
-                   {"verdict", json_string(verdict_name(summary->comparison.verdict))},
-                   {"collective_seconds", number_or_null(summary->collective_seconds)},
+                   {"speedup", number_or_null(summary->outcome.comparison.speedup)},
+                   {"low", number_or_null(summary->outcome.comparison.low)},
+                   {"high", number_or_null(summary->outcome.comparison.high)},
+                   {"verdict", verdict_describe(summary->outcome.comparison.verdict)},
+                   {"no_verdict_reason", text_or_null(doubt_name(summary->outcome.doubt))},
+                   {"total_speedup", number_or_null(summary->outcome.total_speedup)},
+                   {"collective_seconds", number_or_null(summary->collectives.seconds)},
+                   {"wait_seconds", number_or_null(spent_wait_seconds(&summary->collectives))},
+                   {"collective_share", number_or_null(summary->collective_share)},
                    {"rerouted_share", number_or_null(summary->rerouted_share)},
                    {"failure", text_or_null(variant->failure)},
                    {"output_file", text_or_null(variant->output_path)},

@@ -32,7 +32,7 @@ static void head_print(FILE *out, const Results *results) {
 static Axis speedup_axis(const Results *results) {
     double low = 1, high = 1;
     for (int index = 0; index < results->experiment->variant_count; index++) {
-        const Comparison *comparison = &results->summaries[index].comparison;
+        const Comparison *comparison = &results->summaries[index].outcome.comparison;
         low = fmin(low, fmax(comparison->low, comparison->speedup / WIDEST_INTERVAL));
         high = fmax(high, fmin(comparison->high, comparison->speedup * WIDEST_INTERVAL));
     }
@@ -57,17 +57,19 @@ static void interval_print(FILE *out, const Axis *axis, const Comparison *compar
 
 static void summary_print(FILE *out, const Results *results, const Axis *axis, int index) {
     const Summary *summary = &results->summaries[index];
-    const char *verdict = verdict_name(summary->comparison.verdict);
+    const char *verdict = verdict_name(summary->outcome.comparison.verdict);
     html_print(out,
                "<tbody><tr class=v$d><td><div class=name>$s</div><td class='left verdict $s'>$s"
                "<td><b>$s</b><td class='left faint'>$s",
                tint_of(index), results->experiment->variants[index].name, verdict, verdict,
-               format_ratio(summary->comparison.speedup).text, summary_interval(summary).text);
-    interval_print(out, axis, &summary->comparison);
+               format_ratio(summary->outcome.comparison.speedup).text,
+               summary_interval(summary).text);
+    interval_print(out, axis, &summary->outcome.comparison);
     if (results->experiment->metric)
         html_print(out, "<td>$s", format_number(summary->figure).text);
-    html_print(out, "<td>$s<td>$s<td>$s\n", format_seconds(summary->seconds).text,
-               format_seconds(summary->collective_seconds).text,
+    html_print(out, "<td>$s<td>$s<td>$s<td>$s\n", format_seconds(summary->seconds).text,
+               format_seconds(summary->collectives.busy_seconds).text,
+               format_seconds(spent_wait_seconds(&summary->collectives)).text,
                format_percent(summary->rerouted_share).text);
 }
 
@@ -86,7 +88,7 @@ static void summaries_print(FILE *out, const Results *results) {
     html_print(out, "</svg>");
     if (experiment->metric)
         html_print(out, "<th>Metric");
-    html_print(out, "<th>Wall time<th>In collectives<th>Rerouted\n");
+    html_print(out, "<th>Wall time<th>In collectives<th>Waiting<th>Rerouted\n");
     for (int index = 0; index < experiment->variant_count; index++)
         summary_print(out, results, &axis, index);
     html_print(out, "</table>\n<ul>");
@@ -161,7 +163,7 @@ static void bucket_print(FILE *out, const Results *results, const Bucket *bucket
     html_print(out, "<tbody>");
     for (int index = 0; index < results->experiment->variant_count; index++) {
         const Cost *cost = &bucket->costs[index];
-        if (index && isnan(cost->seconds))
+        if (index && isnan(cost->spent.busy_seconds))
             continue;
         html_print(out, "<tr class=v$d><td class=left><b>$s</b><td class=left>$s<td class=faint>$s",
                    tint_of(index), index ? "" : bucket->collective,
@@ -170,8 +172,9 @@ static void bucket_print(FILE *out, const Results *results, const Bucket *bucket
         html_print(out,
                    "<td><div class=bar style='width:$f%' title='$s'></div><td>$s<td>$s"
                    "<td class='left faint'>$s\n",
-                   100 * fmax(0, cost->seconds) / longest,
-                   results->experiment->variants[index].name, format_seconds(cost->seconds).text,
+                   100 * fmax(0, cost->spent.busy_seconds) / longest,
+                   results->experiment->variants[index].name,
+                   format_seconds(cost->spent.busy_seconds).text,
                    index ? format_seconds(bucket_saving(bucket, index)).text : "", cost->strategy);
     }
 }
@@ -189,7 +192,7 @@ static void breakdown_print(FILE *out, const Results *results) {
     if (!count)
         return;
     html_print(out, "<section id=collectives><h2>Time by collective and size</h2>\n<p>The mean of "
-                    "the ranks, waiting included, in separate profiled runs.</p>\n");
+                    "the ranks, in separate profiled runs. Measured waiting is left out.</p>\n");
     legend_print(out, results->experiment);
     buckets_print(out, results, 0, BUCKETS_SHOWN);
     if (count > BUCKETS_SHOWN) {

@@ -1,6 +1,5 @@
 #include "tools/collshim/ab/pattern.h"
 
-#include "base/format.h"
 #include "base/memory.h"
 #include "tools/collshim/support/cli.h"
 
@@ -68,14 +67,24 @@ static bool search_next(Search *search, const regex_t *pattern) {
     return false;
 }
 
-static double first_number(char *text) {
+size_t number_read(const char *text, double *number) {
+    char *end;
+    *number = strtod(text, &end);
+    if (toupper((unsigned char)*end) != 'D' || (end[1] != '+' && end[1] != '-'))
+        return end - text;
+    char *copy = string_copy(text);
+    copy[end - text] = 'E';
+    *number = strtod(copy, &end);
+    size_t length = end - copy;
+    free(copy);
+    return length;
+}
+
+static double first_number(const char *text) {
     while (*text && !isdigit((unsigned char)text[strspn(text, "-.")]))
         text++;
-    char *end;
-    strtod(text, &end);
-    if (toupper((unsigned char)*end) == 'D' && (end[1] == '+' || end[1] == '-'))
-        *end = 'E'; /* Fortran's exponent */
-    return end == text ? NAN : strtod(text, NULL);
+    double number;
+    return number_read(text, &number) ? number : NAN;
 }
 
 double pattern_find_number(const regex_t *pattern, const char *path) {
@@ -89,24 +98,17 @@ double pattern_find_number(const regex_t *pattern, const char *path) {
     return number;
 }
 
-static int line_order(const void *left, const void *right) {
-    return strcmp(*(char *const *)left, *(char *const *)right);
+Matches pattern_find_lines(const regex_t *pattern, const char *path) {
+    Matches matches = {0};
+    for (Search search = {.in = fopen(path, "r")}; search_next(&search, pattern);) {
+        matches.list = array_grow(matches.list, matches.count, sizeof *matches.list);
+        matches.list[matches.count++] = string_copy(search.line);
+    }
+    return matches;
 }
 
-char *pattern_find_lines(const regex_t *pattern, const char *path) {
-    char **lines = allocate(1, sizeof *lines);
-    size_t count = 0, length = 0;
-    for (Search search = {.in = fopen(path, "r")}; search_next(&search, pattern); count++) {
-        lines = array_grow(lines, count, sizeof *lines);
-        lines[count] = format_string("%s\n", search.line);
-        length += strlen(lines[count]);
-    }
-    qsort(lines, count, sizeof *lines, line_order);
-    char *joined = allocate(length + 1, 1), *end = joined;
-    for (size_t index = 0; index < count; index++) {
-        end = stpcpy(end, lines[index]);
-        free(lines[index]);
-    }
-    free(lines);
-    return joined;
+void matches_free(Matches *matches) {
+    for (size_t index = 0; index < matches->count; index++)
+        free(matches->list[index]);
+    free(matches->list);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <regex.h>
+#include <stddef.h>
 
 /* POSIX extended syntax, and \d for a digit. Refuses a bad one. NULL text gives NULL. */
 regex_t *pattern_create(const char *option, const char *text);
@@ -11,6 +12,14 @@ void pattern_free(regex_t *pattern);
  * where the match starts. NAN if there is none. */
 double pattern_find_number(const regex_t *pattern, const char *path);
 
-/* The matching lines, each ending in a newline; sorted, since ranks print in any order.
- * The caller frees the result. */
-char *pattern_find_lines(const regex_t *pattern, const char *path);
+/* Lines without their newlines. Owns them. */
+typedef struct {
+    char **list;
+    size_t count;
+} Matches;
+
+Matches pattern_find_lines(const regex_t *pattern, const char *path);
+void matches_free(Matches *matches);
+
+/* As strtod, but it also takes Fortran's exponent, as in 1.5D+02. Returns the characters read. */
+size_t number_read(const char *text, double *number);

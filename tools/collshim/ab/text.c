@@ -11,19 +11,21 @@ enum { BUCKETS_SHOWN = 6 };
 
 static void summaries_print(FILE *out, const Results *results) {
     const Experiment *experiment = results->experiment;
-    Table table = {.alignment = "lrrrrrrll"};
+    Table table = {.alignment = "lrrrrrrrll"};
     table_add_row(&table, "variant", "runs", "wall time", experiment->metric ? "metric" : "",
-                  "in collectives", "rerouted", "speed-up", "95% interval", "verdict");
+                  "in collectives", "waiting", "rerouted", "speed-up", "95% interval", "verdict");
     for (int index = 0; index < experiment->variant_count; index++) {
         const Variant *variant = &experiment->variants[index];
         const Summary *summary = &results->summaries[index];
         table_add_row(&table, variant->name, format_count(variant->run_count).text,
                       format_seconds(summary->seconds).text,
                       experiment->metric ? format_number(summary->figure).text : "",
-                      format_seconds(summary->collective_seconds).text,
+                      format_seconds(summary->collectives.busy_seconds).text,
+                      format_seconds(spent_wait_seconds(&summary->collectives)).text,
                       format_percent(summary->rerouted_share).text,
-                      format_ratio(summary->comparison.speedup).text,
-                      summary_interval(summary).text, verdict_name(summary->comparison.verdict));
+                      format_ratio(summary->outcome.comparison.speedup).text,
+                      summary_interval(summary).text,
+                      verdict_name(summary->outcome.comparison.verdict));
     }
     table_flush(&table, out, "");
 }
@@ -49,8 +51,9 @@ static void changes_print(FILE *out, const Results *results, int variant) {
          bucket++) {
         const Cost *cost = &bucket->costs[variant];
         table_add_row(&table, bucket->collective, bucket_sizes(bucket).text,
-                      format_count(cost->calls).text, format_seconds(bucket->costs[0].seconds).text,
-                      format_seconds(cost->seconds).text,
+                      format_count(cost->calls).text,
+                      format_seconds(bucket->costs[0].spent.busy_seconds).text,
+                      format_seconds(cost->spent.busy_seconds).text,
                       format_seconds(bucket_saving(bucket, variant)).text, cost->strategy);
     }
     table_flush(&table, out, "  ");

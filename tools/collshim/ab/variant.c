@@ -5,6 +5,7 @@
 #include "tools/collshim/support/cli.h"
 #include "tools/collshim/support/install.h"
 #include "tools/collshim/support/preflight.h"
+#include "tools/collshim/support/template.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -63,7 +64,9 @@ void variant_create(Variant *variant, const char *text, int runs, const char *re
     if (variant->has_shim)
         environment_fill(&variant->timed, text);
     environment_fill(&variant->profiled, variant->has_shim ? text : "native");
-    environment_set(&variant->profiled, "COLLSHIM_REPORT", report_path);
+    char *template = template_of_path(report_path);
+    environment_set(&variant->profiled, "COLLSHIM_REPORT", template);
+    free(template);
 }
 
 void variant_free(Variant *variant) {

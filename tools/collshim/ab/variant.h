@@ -21,6 +21,7 @@ typedef struct {
     int profile_count;
     Profile *profiles;
     bool unreported;                 /* a profiled run left no report */
+    int partial_count;               /* reports of runs that never finalized, which are not kept */
     char *failure;                   /* NULL unless it failed */
     char *output_path, *output_tail; /* of the run that failed */
 } Variant;

@@ -6,19 +6,18 @@
 
 #include <errno.h>
 #include <ftw.h>
-#include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* /dev/stdout and pipes are written in place: a rename would replace them. */
-static bool is_stream(const char *path) {
+bool path_is_stream(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || !strncmp(path, "/dev/std", 8));
 }
 
 /* The file that a link names is replaced, not the link. */
-static char *target_of(const char *path) {
+char *path_target(const char *path) {
     char *target = realpath(path, NULL);
     return target ? target : string_copy(path);
 }
@@ -35,9 +34,9 @@ static int output_error(const char *path) {
         return EISDIR;
     if (access(path, W_OK) != 0 && errno != ENOENT)
         return errno;
-    if (is_stream(path))
+    if (path_is_stream(path))
         return 0;
-    char *target = target_of(path), *draft = draft_of(target);
+    char *target = path_target(path), *draft = draft_of(target);
     FILE *probe = fopen(draft, "wx");
     int error = probe ? 0 : errno;
     if (probe) {
@@ -58,8 +57,8 @@ void output_check(const char *option, const char *path) {
 void output_write(const char *path, void (*print)(FILE *out, const void *data), const void *data) {
     if (!path)
         return;
-    bool stream = is_stream(path);
-    char *target = target_of(path), *draft = draft_of(target);
+    bool stream = path_is_stream(path);
+    char *target = path_target(path), *draft = draft_of(target);
     FILE *out = stream ? fopen(path, "a") : fopen(draft, "wx");
     bool written = out != NULL;
     if (out) {
@@ -92,7 +91,7 @@ void scratch_remove(void) {
 static void scratch_create(void) {
     const char *temporary = getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir;
     const char *wanted = access(".", W_OK) == 0 ? "." : temporary;
-    scratch_parent = target_of(wanted);
+    scratch_parent = path_target(wanted);
     char *folder = format_string("%s/.collshim-XXXXXX", scratch_parent);
     if (!mkdtemp(folder))
         cli_refuse("cannot make a scratch folder in '%s': %s", scratch_parent, strerror(errno));

@@ -1,7 +1,14 @@
 /* The files that the tool writes: results that appear whole or not at all, and scratch files. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdio.h>
+
+/* Whether it names a device, a pipe or one of our own streams. */
+bool path_is_stream(const char *path);
+
+/* The path with its links followed, if it exists. The caller frees the result. */
+char *path_target(const char *path);
 
 /* Refuses a path that output_write could not write, and leaves it as it was. NULL passes. */
 void output_check(const char *option, const char *path);
