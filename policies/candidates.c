@@ -41,17 +41,21 @@ static Choice simplify(Choice choice, const Topology *topology, uint64_t whole_b
     return choice;
 }
 
+bool choices_are_alike(const Choice *a, const Choice *b, const Topology *topology,
+                       uint64_t whole_bytes) {
+    Choice first = simplify(*a, topology, whole_bytes),
+           second = simplify(*b, topology, whole_bytes);
+    /* Of the algorithms that plain `shm` could mean, the first counts. */
+    if (first.any_algorithm && second.any_algorithm)
+        first.parameters.algorithm = second.parameters.algorithm;
+    return are_equal(&first, &second);
+}
+
 static bool is_new(const Candidates *candidates, const Choice *choice, const Topology *topology,
                    uint64_t whole_bytes) {
-    Choice simple = simplify(*choice, topology, whole_bytes);
-    for (int i = 0; i < candidates->count; i++) {
-        Choice known = simplify(candidates->list[i], topology, whole_bytes);
-        /* Of the algorithms that plain `shm` could mean, the first counts. */
-        if (known.any_algorithm && simple.any_algorithm)
-            known.parameters.algorithm = simple.parameters.algorithm;
-        if (are_equal(&known, &simple))
+    for (int i = 0; i < candidates->count; i++)
+        if (choices_are_alike(&candidates->list[i], choice, topology, whole_bytes))
             return false;
-    }
     return true;
 }
 

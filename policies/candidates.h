@@ -17,3 +17,7 @@ typedef struct {
 /* The built-in choice, `native`, and what CANDIDATE_RULES name, as far as the obstacles allow. */
 Candidates candidates_find(const Topology *topology, Collective collective, uint64_t bytes,
                            const Choice *built_in, unsigned obstacles);
+
+/* Whether the two would run a call with this much data in the same way. */
+bool choices_are_alike(const Choice *a, const Choice *b, const Topology *topology,
+                       uint64_t whole_bytes);

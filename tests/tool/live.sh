@@ -3,6 +3,9 @@
 # shellcheck source=tests/tool/common.sh
 . "$TEST_SOURCE/tests/tool/common.sh"
 
+# The library fills in %j in the path of a report, which must not happen to the folder's name.
+mkdir 5%j
+cd 5%j || exit
 launcher=("$TEST_MPIEXEC" -n 2)
 job=("${launcher[@]}" "$TEST_BUILD/collshim-bench" --collectives bcast --sizes 64K --calls 4 --batches 3)
 

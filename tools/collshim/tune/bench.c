@@ -5,12 +5,18 @@
 #include "tools/collshim/support/files.h"
 #include "tools/collshim/support/install.h"
 #include "tools/collshim/support/preflight.h"
+#include "tools/collshim/support/template.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum { BATCHES = 5, OWN_WORDS = 9 };
 static const double FIRST_SLICE_SECONDS = 0.003;
+
+/* A smaller communicator is measured on consecutive ranks, which span the fewest nodes. */
+int bench_nodes(const Bench *bench, const Cell *cell) {
+    return (int)(((int64_t)cell->comm_size * bench->nodes + bench->ranks - 1) / bench->ranks);
+}
 
 Rule bench_rule(const Bench *bench, const Cell *cell, const Trial *trial, Interval bytes) {
     Rule rule = {.collectives = ONLY(cell->collective),
@@ -22,8 +28,7 @@ Rule bench_rule(const Bench *bench, const Cell *cell, const Trial *trial, Interv
     if (cell_is_sized(cell))
         rule.when[QUANTITY_BYTES] = bytes;
     rule.when[QUANTITY_RANKS] = (Interval){cell->comm_size, cell->comm_size};
-    /* A smaller communicator is measured on consecutive ranks, which span the fewest nodes. */
-    uint64_t nodes = ((uint64_t)cell->comm_size * bench->nodes + bench->ranks - 1) / bench->ranks;
+    uint64_t nodes = bench_nodes(bench, cell);
     rule.when[QUANTITY_NODES] = (Interval){nodes, nodes};
     return rule;
 }
@@ -122,19 +127,27 @@ void probe_record(const Probe *probe) {
     probe->trial->seconds[probe->trial->samples++] = probe->seconds;
 }
 
-/* Only this launch carries the profiler. */
+bool bench_profile(Bench *bench, const char *activity, Probe *probes, int count, double share,
+                   Report *report) {
+    char *path = scratch_path("report.json"), *template = template_of_path(path);
+    setenv("COLLSHIM_REPORT", template, 1);
+    bool has_ended = bench_measure(bench, activity, probes, count, PACE_BACK_TO_BACK, share);
+    unsetenv("COLLSHIM_REPORT");
+    Problem problem;
+    if (has_ended && !report_read(report, path, &problem))
+        bench_fail(bench, NOTHING_INTERCEPTED);
+    remove(path);
+    free(template);
+    free(path);
+    return has_ended;
+}
+
 static void allocation_discover(Bench *bench) {
-    char *report_path = scratch_path("report.json");
     /* Rules are to beat what a run starts with. */
     setenv("COLLSHIM_ADAPT", "0", 1);
-    setenv("COLLSHIM_REPORT", report_path, 1);
-    if (!bench_measure(bench, "starting", NULL, 0, PACE_BACK_TO_BACK, 1))
-        bench_fail(bench, "its first launch took the whole of --time");
-    unsetenv("COLLSHIM_REPORT");
     Report report;
-    Problem problem;
-    if (!report_read(&report, report_path, &problem))
-        bench_fail(bench, NOTHING_INTERCEPTED);
+    if (!bench_profile(bench, "starting", NULL, 0, 1, &report))
+        bench_fail(bench, "its first launch took the whole of --time");
     /* The trials would all run as the library's, and any gain among them would be noise. */
     const char *obstacle = report_common_obstacle(&report);
     if (obstacle) {
@@ -146,18 +159,17 @@ static void allocation_discover(Bench *bench) {
     bench->nodes = report.nodes;
     bench->empty_seconds = bench->latest_seconds;
     report_free(&report);
-    free(report_path);
     progress_erase();
     if (bench->ranks < 2)
         cli_refuse("the launcher starts one rank, and tuning needs two or more");
 }
 
-Bench bench_create(char *const *launcher, double budget_seconds) {
+Bench bench_create(char *const *launcher, double start, double budget_seconds) {
     Bench bench = {.launcher = launcher,
                    .program = install_find_bench(),
                    .rules_path = scratch_path("trial.rules"),
                    .output_path = scratch_path("output"),
-                   .start = clock_seconds(),
+                   .start = start,
                    .budget_seconds = budget_seconds,
                    .slice_seconds = FIRST_SLICE_SECONDS};
     install_preload(&bench.environment);

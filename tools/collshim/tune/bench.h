@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tools/collshim/support/job.h"
+#include "tools/collshim/support/report.h"
 #include "tools/collshim/tune/cell.h"
 
 typedef struct {
@@ -27,8 +28,8 @@ typedef struct {
 /* A call is timed among others that may overlap it, or alone. Programs do both. */
 typedef enum { PACE_BACK_TO_BACK, PACE_ISOLATED } Pace;
 
-/* Starts the budget, and launches once to learn the size of the job. Exits if that fails. */
-Bench bench_create(char *const *launcher, double budget_seconds);
+/* Launches once to learn the size of the job. Exits if that fails. The budget runs from `start`. */
+Bench bench_create(char *const *launcher, double start, double budget_seconds);
 void bench_free(Bench *bench);
 
 /* Whether `seconds` more would end within the first `share` of the budget. */
@@ -41,6 +42,13 @@ Pace bench_pace(const Bench *bench);
  * signal. The probes of one cell must follow each other and share their trial. */
 bool bench_measure(Bench *bench, const char *activity, Probe *probes, int count, Pace pace,
                    double share);
+
+/* As bench_measure, with the profiler, which distorts the times. The caller frees the report. */
+bool bench_profile(Bench *bench, const char *activity, Probe *probes, int count, double share,
+                   Report *report);
+
+/* The nodes that the cell's communicator spans in the benchmark. */
+int bench_nodes(const Bench *bench, const Cell *cell);
 
 /* Adds the result to the samples of its trial. */
 void probe_record(const Probe *probe);

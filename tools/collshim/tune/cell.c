@@ -13,7 +13,6 @@ enum {
     WORLD_MOST_WHOLE_BYTES = 32 << 20,
     REPORT_MOST_WHOLE_BYTES = 1 << 30
 };
-static const double LEAST_SHARE = 0.01;
 
 /* What stands for the sizes of a collective whose rule cannot depend on them, if none are known. */
 static const Interval TYPICAL_BYTES = {256, 64 << 10};
@@ -24,12 +23,11 @@ Trial *cell_add_trial(Cell *cell, int strategy, Parameters parameters) {
     return &cell->trials[cell->trial_count++];
 }
 
-static Cell *cells_add(Cells *cells, Cell cell) {
+void cells_add(Cells *cells, Cell cell) {
     cell_add_trial(&cell, STRATEGY_AUTO, (Parameters){0});
     cell_add_trial(&cell, STRATEGY_NATIVE, (Parameters){0});
     cells->list = array_grow(cells->list, cells->count, sizeof cell);
-    cells->list[cells->count] = cell;
-    return &cells->list[cells->count++];
+    cells->list[cells->count++] = cell;
 }
 
 bool cell_is_sized(const Cell *cell) {
@@ -41,7 +39,7 @@ uint64_t cell_point_bytes(const Cell *cell, int point) {
     /* The middle may end up in a rule, so it is rounded to a size such as 192 or 12K. */
     double middle = sqrt(low * high), unit = exp2(floor(log2(middle)) - 1);
     middle = fmin(high, unit * round(middle / unit));
-    double bytes = point == POINT_LOW ? low : point == POINT_HIGH ? high : middle;
+    double bytes = (double[POINT_COUNT]){low, middle, high}[point];
     return cell->collective == BARRIER ? 0 : ELEMENT_BYTES * (uint64_t)ceil(bytes / ELEMENT_BYTES);
 }
 
@@ -77,52 +75,19 @@ static int series_order(const Cell *a, const Cell *b) {
     return order ? order : a->comm_size - b->comm_size;
 }
 
-static int cell_order(const void *left, const void *right) {
+int cell_order(const void *left, const void *right) {
     const Cell *a = left, *b = right;
-    return series_order(a, b) ? series_order(a, b)
-                              : (a->bytes.high > b->bytes.high) - (a->bytes.high < b->bytes.high);
+    if (series_order(a, b) || !cell_is_sized(a))
+        return series_order(a, b);
+    return (a->bytes.high > b->bytes.high) - (a->bytes.high < b->bytes.high);
 }
 
-static void row_add(Cells *cells, Cell wanted, const ReportRow *row) {
-    uint64_t most = row->max_bytes;
-    if (most > REPORT_MOST_WHOLE_BYTES / blocks_of(&wanted))
-        return;
-    wanted.bytes =
-        (Interval){most > ELEMENT_BYTES ? most / 2 + 1 : 0, GREATER(most, ELEMENT_BYTES)};
-    if (!cell_is_sized(&wanted) && !most)
-        wanted.bytes = TYPICAL_BYTES;
-    Cell *cell = NULL;
-    for (int index = 0; index < cells->count; index++)
-        if (!(cell_is_sized(&wanted) ? cell_order(&cells->list[index], &wanted)
-                                     : series_order(&cells->list[index], &wanted)))
-            cell = &cells->list[index];
-    if (!cell)
-        cell = cells_add(cells, wanted);
-    cell->worth += row->seconds;
-    cell->bytes = (Interval){LESSER(cell->bytes.low, wanted.bytes.low),
-                             GREATER(cell->bytes.high, wanted.bytes.high)};
-}
-
-static bool is_worth_less(const Cell *cell, const void *seconds) {
-    return cell->worth < *(const double *)seconds;
-}
-
-Cells cells_for_report(Calls calls, const Report *report) {
-    Cells cells = {0};
-    for (const ReportRow *row = report->rows; row < report->rows + report->row_count; row++) {
-        Cell wanted = {.comm_size = row->comm_size};
-        if (row->comm_size > 1 &&
-            collective_find(row->collective, &wanted.collective, &wanted.form) &&
-            collective_in(wanted.collective, calls.in[wanted.form]))
-            row_add(&cells, wanted, row);
-    }
-    double least = 0;
-    for (int index = 0; index < cells.count; index++)
-        least += cells.list[index].worth * fmin(LEAST_SHARE, 0.5 / cells.count);
-    if (cells.count)
-        qsort(cells.list, cells.count, sizeof(Cell), cell_order);
-    cells_remove(&cells, is_worth_less, &least);
-    return cells;
+bool cell_set_bytes(Cell *cell, uint64_t max_bytes) {
+    cell->bytes = (Interval){max_bytes > ELEMENT_BYTES ? max_bytes / 2 + 1 : 0,
+                             GREATER(max_bytes, ELEMENT_BYTES)};
+    if (!cell_is_sized(cell) && !max_bytes)
+        cell->bytes = TYPICAL_BYTES;
+    return max_bytes <= REPORT_MOST_WHOLE_BYTES / blocks_of(cell);
 }
 
 int cells_remove(Cells *cells, bool (*is_unwanted)(const Cell *cell, const void *data),

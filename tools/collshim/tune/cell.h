@@ -2,9 +2,7 @@
 #pragma once
 
 #include "base/statistics.h"
-#include "policies/registry.h"
-#include "policies/rules.h"
-#include "tools/collshim/support/report.h"
+#include "policies/menu.h"
 
 enum { TRIAL_MAX_SAMPLES = 5 };
 
@@ -24,8 +22,10 @@ typedef struct {
     Form form;
     int comm_size;
     Interval bytes;
-    double worth; /* the application's seconds in it; 0 without a report */
+    double worth; /* the application's seconds in it, without waiting; 0 without a report */
     double cost;  /* seconds that one measurement adds to a launch */
+
+    Choice incumbent; /* what auto runs at the middle point */
 
     /* What was tried. STRATEGY_AUTO and STRATEGY_NATIVE are also the places of those two. */
     Trial *trials;
@@ -51,8 +51,14 @@ typedef struct {
 /* Sizes from 0 up, in steps of a factor of 8, on the world. */
 Cells cells_for_world(Calls calls, int ranks);
 
-/* The sizes on which an application spent its time. Cells with very little of it are left out. */
-Cells cells_for_report(Calls calls, const Report *report);
+/* Gives the cell the sizes of a report's row. False if they are too large to measure. */
+bool cell_set_bytes(Cell *cell, uint64_t max_bytes);
+
+/* The order of Cells, for qsort. Cells that the same rule would cover are equal. */
+int cell_order(const void *left, const void *right);
+
+/* Appends a copy, with the trials of auto and native. */
+void cells_add(Cells *cells, Cell cell);
 
 /* Removes the cells for which `is_unwanted` holds, and returns how many those were. */
 int cells_remove(Cells *cells, bool (*is_unwanted)(const Cell *cell, const void *data),

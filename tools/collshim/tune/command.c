@@ -3,9 +3,12 @@
 #include "tools/collshim/commands.h"
 #include "tools/collshim/support/files.h"
 #include "tools/collshim/support/preflight.h"
+#include "tools/collshim/tune/coverage.h"
 #include "tools/collshim/tune/findings.h"
+#include "tools/collshim/tune/incumbent.h"
 #include "tools/collshim/tune/stages.h"
 
+#include <limits.h>
 #include <string.h>
 
 enum {
@@ -35,32 +38,40 @@ static Calls collectives_read(const TuneOptions *given) {
     return calls;
 }
 
-static Cells cells_read(const char *path, Calls collectives) {
+static void coverage_refuse(const Coverage *coverage, const char *path) {
+    if (coverage->collective_seconds > 0)
+        coverage_print(stdout, coverage);
+    if (coverage->gap_seconds[GAP_MORE_RANKS] > 0)
+        cli_refuse("--for: the communicators worth tuning have more than these %d ranks",
+                   coverage->ranks);
+    cli_refuse("--for: '%s' holds no call that could be tuned%s", path,
+               coverage->gap_seconds[GAP_TRIVIAL] > 0 ? " and takes enough time to matter" : "");
+}
+
+/* Refuses, before any launch, a report in which no allocation would find anything to tune. */
+static Report report_load(const char *path, Calls calls) {
     Report report;
     Problem problem;
     if (!report_read(&report, path, &problem))
         cli_refuse("--for: %s", problem.text);
-    Cells cells = cells_for_report(collectives, &report);
-    report_free(&report);
-    if (!cells.count)
-        cli_refuse("--for: '%s' holds no call that could be tuned", path);
-    return cells;
+    Coverage coverage = coverage_create(&report, &(Scope){calls, INT_MAX, 1});
+    if (!coverage.cells.count)
+        coverage_refuse(&coverage, path);
+    cells_free(&coverage.cells);
+    return report;
 }
 
-static bool is_larger_than(const Cell *cell, const void *ranks) {
-    return cell->comm_size > *(const int *)ranks;
-}
-
-static void cells_restrict(Cells *cells, int ranks) {
-    if (!cells_remove(cells, is_larger_than, &ranks))
-        return;
-    if (!cells->count)
-        cli_refuse("--for: every communicator in the report has more than these %d ranks", ranks);
-    cli_say("warning: leaving out the report's communicators of more than %d ranks", ranks);
+static Cells cells_for_report(const Report *report, const char *path, const Scope *scope) {
+    Coverage coverage = coverage_create(report, scope);
+    if (!coverage.cells.count)
+        coverage_refuse(&coverage, path);
+    coverage_print(stdout, &coverage);
+    return coverage.cells;
 }
 
 static void stages_run(Bench *bench, Cells *cells) {
     int left_out = pilot_run(bench, cells);
+    incumbents_find(bench, cells);
     bool tried_all = search_run(bench, cells);
     bool was_judged = confirm_run(bench, cells);
     progress_erase();
@@ -74,17 +85,17 @@ static void stages_run(Bench *bench, Cells *cells) {
 
 static int tune_main(const Command *command, char **words) {
     TuneOptions given = {0};
-    const Option options[] = {{"output", "FILE", "the rules file to write; required",
-                               .value = &given.output, .letter = 'o'},
-                              {"for", "REPORT.json", "tune only the calls that this report shows",
-                               .value = &given.report},
-                              {"time", "TIME", "the most time to spend, such as 30s or 10m (2m)",
-                               .value = &given.budget, .letter = 't'},
-                              {"collectives", "LIST",
-                               "such as bcast,alltoallv, or all (no v-forms or reduce_scatter)",
-                               .value = &given.collectives},
-                              TOPOLOGY_OPTIONS,
-                              {0}};
+    const Option options[] = {
+        {"output", "FILE", "the rules file to write; required", .value = &given.output,
+         .letter = 'o'},
+        {"for", "REPORT.json", "tune only the calls that take time in this report",
+         .value = &given.report},
+        {"time", "TIME", "the most time to spend, such as 30s or 10m (2m)", .value = &given.budget,
+         .letter = 't'},
+        {"collectives", "LIST", "such as bcast,alltoallv, or all (no v-forms or reduce_scatter)",
+         .value = &given.collectives},
+        TOPOLOGY_OPTIONS,
+        {0}};
     Arguments arguments = cli_parse(command, options, words);
     cli_limit_words(command, &arguments, 0);
     if (!given.output)
@@ -93,13 +104,15 @@ static int tune_main(const Command *command, char **words) {
     output_check("-o", given.output);
     double budget = cli_seconds("--time", given.budget, DEFAULT_BUDGET_SECONDS);
     Calls collectives = collectives_read(&given);
-    Cells cells = given.report ? cells_read(given.report, collectives) : (Cells){0};
+    double start = clock_seconds(); /* reading a large report counts against the budget */
+    Report report = given.report ? report_load(given.report, collectives) : (Report){0};
     preflight_for_measuring();
 
-    Bench bench = bench_create(arguments.job, budget);
-    if (!given.report)
-        cells = cells_for_world(collectives, bench.ranks);
-    cells_restrict(&cells, bench.ranks);
+    Bench bench = bench_create(arguments.job, start, budget);
+    Scope scope = {collectives, bench.ranks, pilot_capacity(&bench)};
+    Cells cells = given.report ? cells_for_report(&report, given.report, &scope)
+                               : cells_for_world(collectives, bench.ranks);
+    report_free(&report);
     stages_run(&bench, &cells);
     Findings findings = {&bench, &cells};
     output_write(given.output, findings_print_rules, &findings);
@@ -114,6 +127,7 @@ const Command TUNE_COMMAND = {
     "Measure the strategies on this allocation, and write rules for it",
     "Give the launcher with its options and no program: collshim-bench is added to it. A rule is\n"
     "written only where fresh measurements show that it beats auto by 5% or more.\n"
+    "With --for, it first says what share of the report's time it cannot tune, and why.\n"
     "\n"
     "Examples:\n"
     "  collshim tune -o site.rules -- mpirun -np 64\n"

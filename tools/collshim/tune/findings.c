@@ -1,6 +1,7 @@
 #include "tools/collshim/tune/findings.h"
 
 #include "base/table.h"
+#include "tools/collshim/tune/incumbent.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -75,32 +76,45 @@ void findings_print_rules(FILE *out, const void *data) {
         fputs("\n# Nothing was shown to be faster than auto.\n", out);
 }
 
-static void cell_tabulate(Table *table, const Cell *cell) {
-    const Trial *native = &cell->trials[STRATEGY_NATIVE],
-                *rival = cell->winner ? cell->winner : native;
+/* With its parameters, which may be all that sets it apart from auto. The caller frees it. */
+static char *trial_describe(const Trial *trial) {
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    if (trial)
+        strategy_print(trial->strategy, &trial->parameters, out);
+    else
+        fputc('-', out);
+    fclose(out);
+    return text;
+}
+
+static void cell_tabulate(Table *table, const Bench *bench, const Cell *cell) {
+    const Trial *rival = cell->winner ? cell->winner : cell_best_alternative(bench, cell);
     int tried = 0;
-    for (const Trial *trial = native; trial < cell->trials + cell->trial_count; trial++) {
-        tried += trial->samples > 0;
-        if (!cell->winner && trial_seconds(trial) < trial_seconds(rival))
-            rival = trial;
-    }
-    table_add_row(
-        table, collective_name_in(cell->collective, cell->form), format_count(cell->comm_size).text,
-        sizes_label(cell, cell->bytes).text, format_seconds(trial_seconds(native)).text,
-        format_seconds(trial_seconds(&cell->trials[STRATEGY_AUTO])).text, format_count(tried).text,
-        STRATEGIES[rival->strategy].name, format_seconds(trial_seconds(rival)).text,
-        cell->winner ? format_ratio(cell->gain.speedup).text : "-");
+    for (int index = STRATEGY_NATIVE; index < cell->trial_count; index++)
+        tried += cell->trials[index].samples > 0;
+    char *rival_name = trial_describe(rival);
+    table_add_row(table, collective_name_in(cell->collective, cell->form),
+                  format_count(cell->comm_size).text, sizes_label(cell, cell->bytes).text,
+                  format_seconds(trial_seconds(&cell->trials[STRATEGY_NATIVE])).text,
+                  format_seconds(trial_seconds(&cell->trials[STRATEGY_AUTO])).text,
+                  format_count(tried).text, rival_name,
+                  format_seconds(rival ? trial_seconds(rival) : NAN).text,
+                  cell->winner ? format_ratio(cell->gain.speedup).text : "-");
+    free(rival_name);
 }
 
 void findings_print_table(FILE *out, const void *data) {
-    const Cells *cells = ((const Findings *)data)->cells;
+    const Findings *findings = data;
+    const Cells *cells = findings->cells;
     Table table = {.alignment = "lrlrrrlrr"};
     table_add_row(&table, "collective", "ranks", "bytes", "native", "auto", "tried", "best", "",
                   "confirmed");
     int wins = 0;
     double logs = 0;
     for (const Cell *cell = cells->list; cell < cells->list + cells->count; cell++) {
-        cell_tabulate(&table, cell);
+        cell_tabulate(&table, findings->bench, cell);
         wins += cell->winner != NULL;
         logs += cell->winner ? log(cell->gain.speedup) : 0;
     }

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 
 enum {
-    LAUNCHES = 70,  /* that all the stages together would like */
+    LAUNCHES = 70, /* that all the stages together would like */
+    LEAST_CAPACITY = 16,
+    MOST_CAPACITY = 512,
     LEAST_CALLS = 6 /* that the benchmark makes to measure a slow cell */
 };
 static const double MOST_SLICE_SECONDS = 0.04;
@@ -16,6 +18,11 @@ static const double SLICE_OVERHEAD = 1.6; /* the benchmark first sizes its batch
  */
 static double allowance_of(const Bench *bench) {
     return fmax(bench->budget_seconds / LAUNCHES - bench->empty_seconds, bench->empty_seconds);
+}
+
+int pilot_capacity(const Bench *bench) {
+    double cells = allowance_of(bench) / (SLICE_OVERHEAD * bench->slice_seconds);
+    return (int)fmin(fmax(cells, LEAST_CAPACITY), MOST_CAPACITY);
 }
 
 /* Sizes are measured from the small end, each only once a smaller one shows that it is affordable

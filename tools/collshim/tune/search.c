@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "policies/candidates.h"
+#include "tools/collshim/tune/incumbent.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -48,15 +49,13 @@ static double best_seconds(const Cell *cell) {
 }
 
 static bool is_candidate(const Bench *bench, const Cell *cell, int strategy) {
-    Rule rule = bench_rule(bench, cell, cell->trials, cell->bytes);
-    bool one_node = rule.when[QUANTITY_NODES].high == 1;
+    bool one_node = bench_nodes(bench, cell) == 1;
     return collective_in(cell->collective, strategy_collectives(&STRATEGIES[strategy])) &&
            (one_node ? !STRATEGIES[strategy].inside : strategy != STRATEGY_SHM);
 }
 
 static Trial *next_raced(const Bench *bench, Cell *cell) {
-    Rule rule = bench_rule(bench, cell, cell->trials, cell->bytes);
-    Topology topology = topology_even(cell->comm_size, (int)rule.when[QUANTITY_NODES].high, NULL);
+    Topology topology = topology_even(cell->comm_size, bench_nodes(bench, cell), NULL);
     Candidates raced =
         candidates_find(&topology, cell->collective, cell_point_bytes(cell, POINT_MIDDLE),
                         &(Choice){.strategy = STRATEGY_AUTO}, 0);
@@ -150,14 +149,18 @@ static Trial *next_trial(const Bench *bench, const Cells *cells, Cell *cell) {
 
 /* Among near equals, the choice of the cell below or else the first tried, which has the fewest
  * parameters: that keeps the file short. */
-static void winner_choose(const Cells *cells, Cell *cell) {
-    double limit = fmin(NEAR_EQUAL * best_seconds(cell),
+static void winner_choose(const Bench *bench, const Cells *cells, Cell *cell) {
+    const Trial *best = cell_best_alternative(bench, cell);
+    if (!best)
+        return;
+    double limit = fmin(NEAR_EQUAL * trial_seconds(best),
                         trial_seconds(&cell->trials[STRATEGY_AUTO]) / LEAST_GAIN);
     const Cell *below = cell_below(cells, cell);
     for (Trial *trial = cell->trials; trial < cell->trials + cell->trial_count; trial++) {
         bool continues = below && below->winner &&
                          trial_equals(trial, below->winner->strategy, &below->winner->parameters);
-        if (trial_seconds(trial) < limit && (continues || !cell->winner))
+        if (trial_seconds(trial) < limit && trial_is_alternative(bench, cell, trial) &&
+            (continues || !cell->winner))
             cell->winner = trial;
     }
 }
@@ -180,7 +183,7 @@ bool search_run(Bench *bench, Cells *cells) {
     for (Cell *cell = cells->list; cell < cells->list + cells->count; cell++) {
         if (next_strategy(bench, cells, cell, &is_unfinished))
             is_unfinished = true;
-        winner_choose(cells, cell);
+        winner_choose(bench, cells, cell);
     }
     free(probes);
     return !is_unfinished;

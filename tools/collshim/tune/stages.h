@@ -19,6 +19,9 @@
 /* A smaller gain is not worth a rule. */
 #define LEAST_GAIN 1.05
 
+/* How many cells are worth starting with: a launch could hold no more, however fast they are. */
+int pilot_capacity(const Bench *bench);
+
 /* Removes the cells that would cost too much, and returns how many. */
 int pilot_run(Bench *bench, Cells *cells);
 
