@@ -44,6 +44,8 @@ refused "degree=0" run --strategy 'tree degree=0' "${job[@]}"
 refused "bad.rules:1.*'rong'" run --rules "$scratch/bad.rules" "${job[@]}"
 refused 'ending in .json' run --report report.txt "${job[@]}"
 refused "cannot write 'absent/report.json'" run --report absent/report.json "${job[@]}"
+refused "cannot write 'absent%/%j.json'" run --report absent%%/%j.json "${job[@]}"
+COLLSHIM_LEARN=absent/job.rules refused "COLLSHIM_LEARN: cannot write" run "${job[@]}"
 COLLSHIM_BCASTT=ring expect_status 0 collshim run -- true
 expect_text 'did you mean COLLSHIM_BCAST\?' "$out"
 
@@ -57,6 +59,13 @@ refused "--runs: '0'" ab --runs 0 "${job[@]}"
 refused "--timeout: 'soon'" ab --timeout soon "${job[@]}"
 refused "--metric: '\\('" ab --metric '(' "${job[@]}"
 refused 'needs --metric' ab --higher-is-better "${job[@]}"
+refused '--tolerance needs --check' ab --tolerance 1e-9 "${job[@]}"
+for tolerance in '' -1 5 1% nan; do
+    refused "--tolerance: '$tolerance'" ab --check E --tolerance "$tolerance" "${job[@]}"
+done
+refused '--output needs --metric or --check' ab --output run.log "${job[@]}"
+refused "--output: '.' is not a regular file" ab --check E --output . "${job[@]}"
+refused "--output: cannot use ''" ab --check E --output '' "${job[@]}"
 refused '--json: cannot write' ab --json absent/ab.json "${job[@]}"
 refused '--html: cannot write.*directory' ab --html . "${job[@]}"
 
