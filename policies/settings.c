@@ -21,6 +21,7 @@ const Variable VARIABLES[] = {
     {"COLLSHIM_TOPOLOGY", "hosts.txt", "a file with each host's coordinates or switch path"},
     {"COLLSHIM_NODE_MAP", "block:2", "pretend nodes, to try things on one machine"},
     {"COLLSHIM_REPORT", "1", "what ran: 1 for a table, or a path ending in .json"},
+    {"COLLSHIM_SUMMARY", "1", "print the table, even if COLLSHIM_REPORT names a file"},
     {"COLLSHIM_VERBOSE", "1", "print the topology and the rules at start"},
     {"COLLSHIM_VERIFY", "1", "compare each rerouted call with the MPI library's"},
     {"COLLSHIM_REPRODUCIBLE", "1", "reductions give the same bits under all other settings"},
@@ -99,9 +100,13 @@ static bool read_flag(char *const *environment, const char *name, bool *flag, Pr
 
 static bool read_report(char *const *environment, Options *options, Problem *problem) {
     char value[PATH_MAX];
+    if (!read_flag(environment, "COLLSHIM_SUMMARY", &options->summary, problem))
+        return false;
     if (!lookup_trimmed(environment, "COLLSHIM_REPORT", value) ||
-        text_to_flag(value, &options->report))
+        text_to_flag(value, &options->report)) {
+        options->report = options->summary |= options->report;
         return true;
+    }
     const char *extension = strrchr(value, '.');
     if (!extension || !text_same_name(extension, ".json"))
         return problem_set(

@@ -20,11 +20,13 @@ enum { OPTION_PATH_BYTES = 4096 };
 
 /* What every rank needs: plain data, so that it can travel. */
 typedef struct {
-    bool report, verbose, verify, reproducible, host_buffers;
+    bool report;  /* calls are counted, for a file or the summary */
+    bool summary; /* on standard error */
+    bool verbose, verify, reproducible, host_buffers;
     SingleCopy single_copy;
     Adapt adapt;
     uint64_t shm_limit;
-    char report_path[OPTION_PATH_BYTES]; /* empty for a table on standard error */
+    char report_path[OPTION_PATH_BYTES]; /* may be empty */
     char learn_path[OPTION_PATH_BYTES];  /* may be empty */
 } Options;
 

@@ -5,9 +5,9 @@ add_library(collshim_shim SHARED ${front} process/loaded.c)
 target_link_libraries(collshim_shim PRIVATE base Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(collshim_shim PROPERTIES OUTPUT_NAME collshim)
 add_dependencies(collshim_shim collshim_backend collshim-hwloc)
-# Its functions must be bare jumps.
+# It passes on words of the caller's stack, which a tail call would also write back.
 set_source_files_properties(front/exports.c PROPERTIES
-                            COMPILE_OPTIONS "-O2;-fno-sanitize=all;-fno-stack-protector")
+                            COMPILE_OPTIONS "-fno-optimize-sibling-calls;-fno-sanitize=all;-fno-lto")
 
 list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE include_flags)
 list(TRANSFORM MPI_C_COMPILE_DEFINITIONS PREPEND -D OUTPUT_VARIABLE definition_flags)

@@ -12,11 +12,11 @@ typedef enum { NAME_PLAIN, NAME_PROFILING, NAME_COUNT } Name;
 
 typedef struct {
     const char *profiling_name; /* without its P, it is the plain name */
-    _Atomic(Function *) targets[NAME_COUNT];
+    _Atomic(Function *) *targets[NAME_COUNT];
 } Export;
 
-extern Export *const EXPORTS[];
+extern const Export *const EXPORTS[];
 extern const int EXPORT_COUNT;
 
 /* Finds the target for a call from `caller`, or ends the process. */
-Function *front_resolve(Export *export, Name name, const void *caller);
+Function *front_resolve(const Export *export, Name name, const void *caller);

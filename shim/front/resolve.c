@@ -40,7 +40,7 @@ static bool is_off(void) {
 
 /* Fortran bindings and other tools call the profiling name, so that one leads to the shim. The
  * plain name first gives a tool that the front would otherwise hide its turn. */
-static void bind(Export *export, void *backend) {
+static void bind(const Export *export, void *backend) {
     const char *name = export->profiling_name + 1;
     void *plain = find_hidden(name), *profiling = find_hidden(export->profiling_name);
     void *own = backend && profiling ? dlsym(backend, name) : NULL;
@@ -48,9 +48,9 @@ static void bind(Export *export, void *backend) {
     if (own && !has_tool)
         plain = own;
     if (plain)
-        export->targets[NAME_PLAIN] = (Function *)plain;
+        *export->targets[NAME_PLAIN] = (Function *)plain;
     if (profiling)
-        export->targets[NAME_PROFILING] = (Function *)(own ? own : profiling);
+        *export->targets[NAME_PROFILING] = (Function *)(own ? own : profiling);
 }
 
 static void bind_library(const char *path) {
@@ -62,7 +62,7 @@ static void bind_library(const char *path) {
 }
 
 /* The MPI_Init of stubs stays unbound, since a real library may yet be opened and started. */
-Function *front_resolve(Export *export, Name name, const void *caller) {
+Function *front_resolve(const Export *export, Name name, const void *caller) {
     const char *symbol = export->profiling_name + (name == NAME_PLAIN);
     pthread_mutex_lock(&lock);
     if (!has_library) {
@@ -75,7 +75,7 @@ Function *front_resolve(Export *export, Name name, const void *caller) {
     }
     Function *target = (Function *)find_hidden(symbol);
     if (target && has_library)
-        target = export->targets[name];
+        target = *export->targets[name];
     pthread_mutex_unlock(&lock);
     if (target)
         return target;

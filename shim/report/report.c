@@ -29,9 +29,11 @@ static void print_table(const void *report, FILE *out) {
 
 static void write_report(Report report) {
     const char *path = job.options.report_path;
-    if (job.rank == 0 || report.is_partial)
-        if (!*path || !output_save(path, print_json, &report))
+    if (job.rank == 0 || report.is_partial) {
+        bool is_saved = *path && output_save(path, print_json, &report);
+        if (!is_saved || job.options.summary)
             output_print(print_table, &report, stderr);
+    }
     totals_free(&report);
 }
 

@@ -54,4 +54,4 @@ LD_PRELOAD=$TEST_SANITIZER_RUNTIME collshim run --summary --report "$report" -- 
     "$TEST_MPIEXEC" -n 2 "$late" allreduce 1 20000 5 2>"$scratch/both" </dev/null
 expect_strategy allreduce shm 5
 diff <(layout <"$output") <(layout <"$scratch/both") || fail "the tables differ"
-diff "$scratch/both" <(collshim report "$report") || fail "run shows something else than report"
+diff <(layout <"$output") <(collshim report "$report" | layout) || fail "the tool's table differs"

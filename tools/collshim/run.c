@@ -47,7 +47,8 @@ static int job_run(char *const *command, const Settings *settings) {
     install_preload(&environment);
     /* The library makes this file in MPI_Init. A report would tell as much, but slow every call.
      * A queued job gets there only after we have ended. */
-    char *witness = command_is_submitter(command) ? NULL : scratch_path("witness");
+    char *witness =
+        command_is_submitter(command) || settings->is_off ? NULL : scratch_path("witness");
     if (witness)
         environment_set(&environment, "COLLSHIM_WITNESS", witness);
     int status = job_attend(command, &environment);
@@ -70,7 +71,7 @@ static int run_main(const Command *command, char **words) {
         {"rules", "FILE", "a rules file", .variable = "COLLSHIM_RULES"},
         {"report", "FILE.json", "write what ran, and how long it took",
          .variable = "COLLSHIM_REPORT"},
-        {"summary", NULL, "the same as a table on standard error", .variable = "COLLSHIM_REPORT"},
+        {"summary", NULL, "the same as a table on standard error", .variable = "COLLSHIM_SUMMARY"},
         {"profile", NULL, "reroute nothing, and give the summary or the report", .value = &profile},
         {"verify", NULL, "compare each rerouted call with the MPI library's",
          .variable = "COLLSHIM_VERIFY"},
@@ -84,6 +85,7 @@ static int run_main(const Command *command, char **words) {
     cli_limit_words(command, &arguments, 0);
     job_prepare(arguments.job);
     if (profile) {
+        unsetenv("COLLSHIM_STRATEGY");
         for (int call = 0; call < CALL_COUNT; call++) {
             char name[VARIABLE_NAME_BYTES];
             if (call < COLLECTIVE_COUNT)

@@ -1,6 +1,4 @@
 /* collshim report: where a run's time went, and whether faster collectives can help. */
-#include "tools/collshim/report/command.h"
-
 #include "profile/summary.h"
 #include "tools/collshim/commands.h"
 #include "tools/collshim/report/page.h"
@@ -11,11 +9,6 @@
 #include <sys/stat.h>
 
 enum { PAGE_ROWS = 30, MOST_ROWS = 1000000 };
-
-void report_show(Report *report, int top, FILE *out) {
-    symbols_resolve(report, summary_site_count(top));
-    summary_print_report(report, top, out);
-}
 
 static bool are_one_file(const char *a, const char *b) {
     struct stat first, second;
@@ -41,7 +34,8 @@ static int report_main(const Command *command, char **words) {
     Problem problem;
     if (!report_read(&report, path, &problem))
         cli_refuse("%s", problem.text);
-    report_show(&report, rows, stdout);
+    symbols_resolve(&report, summary_site_count(rows));
+    summary_print_report(&report, rows, stdout);
     if (html) {
         ReportPage page = {&report, top ? rows : PAGE_ROWS};
         symbols_resolve(&report, page.top);

@@ -42,7 +42,8 @@ static void variable_drop(const char *name) {
 
 void preflight_for_measuring(void) {
     static const char *const names[] = {"COLLSHIM_STRATEGY", "COLLSHIM_RULES",  "COLLSHIM_REPORT",
-                                        "COLLSHIM_VERBOSE",  "COLLSHIM_VERIFY", "COLLSHIM_LEARN"};
+                                        "COLLSHIM_VERBOSE",  "COLLSHIM_VERIFY", "COLLSHIM_LEARN",
+                                        "COLLSHIM_SUMMARY"};
     for (int index = 0; index < LENGTH(names); index++)
         variable_drop(names[index]);
     for (int call = 0; call < CALL_COUNT; call++)

@@ -7,11 +7,9 @@
 #include <stdlib.h>
 
 void spent_add(Spent *spent, const ReportRow *row) {
-    bool is_known = !isnan(row->wait_seconds);
-    double waiting = is_known ? fmin(fmax(row->wait_seconds, 0), row->seconds) : 0;
     spent->seconds += row->seconds;
-    spent->busy_seconds += row->seconds - waiting;
-    spent->includes_waiting |= !is_known;
+    spent->busy_seconds += row_transfer_seconds(row);
+    spent->includes_waiting |= isnan(row->wait_seconds);
 }
 
 Spent spent_in_report(const Report *report) {
