@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "policies/candidates.h"
 #include "tools/collshim/tune/stages.h"
-#include "topo/probe.h"
+#include "topo/resources.h"
 
 #include <sched.h>
 #include <stdlib.h>
