@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #define SETTING_PREFIX "COLLSHIM_"
@@ -65,10 +66,16 @@ static void preload_normalise(void) {
     free(entries);
 }
 
+static void prepare_for_open_mpi(void) {
+    variables_copy(SETTING_PREFIX, CARRIER_PREFIX, true);
+    preload_normalise();
+}
+
 /* Open MPI 4 starts its daemons with LD_PRELOAD set, and ranks inherit it there as they do from
  * mpirun here. Its own lists will not do: mca_base_env_list aborts beside -x, and
  * mca_base_env_list_internal aborts beside that list and hides the -x lines of a --tune file. */
-static void forward_preload_through_orte(void) {
+static void forward_through_orte(void) {
+    prepare_for_open_mpi();
     const char *preload = variable_or("LD_PRELOAD", "");
     /* The command passes through a remote shell, and no quoting also suits Slurm, which has none.
      */
@@ -79,33 +86,49 @@ static void forward_preload_through_orte(void) {
 }
 
 /* Open MPI 5 forwards whatever matches this list, which -x and mca_base_env_list leave alone. */
-static void forward_preload_through_prte(void) {
+static void forward_through_prte(void) {
+    prepare_for_open_mpi();
     const char *list = "PMIX_MCA_pmdl_ompi_include_envars";
     variable_set(list, "%s,LD_PRELOAD", variable_or(list, "OMPI_*,OPAL_*"));
 }
 
-/* mpirun and mpiexec are links to these programs, or run them. */
+/* sbatch hands its --export down to srun in this variable, so that srun would drop even what the
+ * script sets for it. An --export on srun's own command line overrides the variable. */
+static void forward_through_srun(void) {
+    const char *list = "SLURM_EXPORT_ENV";
+    const char *exported = variable_or(list, "ALL");
+    if (strcasecmp(exported, "ALL") == 0)
+        return;
+    if (strcasecmp(exported, "NONE") == 0 || strcasecmp(exported, "NIL") == 0)
+        variable_set(list, "LD_PRELOAD");
+    else
+        variable_set(list, "%s,LD_PRELOAD", exported);
+    for (size_t i = 0; environ[i]; i++) {
+        if (strncmp(environ[i], SETTING_PREFIX, strlen(SETTING_PREFIX)) != 0)
+            continue;
+        int name_length = (int)strcspn(environ[i], "=");
+        variable_set(list, "%s,%.*s", getenv(list), name_length, environ[i]);
+    }
+    preload_normalise();
+}
+
+/* mpirun and mpiexec are links to Open MPI's programs, or run them. */
 static const struct {
     const char *program;
-    void (*forward_preload)(void);
+    void (*forward)(void);
 } LAUNCHERS[] = {
-    {"orterun", forward_preload_through_orte},
-    {"prte", forward_preload_through_prte},
-    {"prterun", forward_preload_through_prte},
-    {"prun", forward_preload_through_prte},
+    {"orterun", forward_through_orte}, {"prte", forward_through_prte},
+    {"prterun", forward_through_prte}, {"prun", forward_through_prte},
+    {"srun", forward_through_srun},
 };
 
 __attribute__((constructor)) static void launcher_forward(void) {
     char program[PATH_MAX] = "";
     if (readlink("/proc/self/exe", program, sizeof program - 1) < 0)
         return;
-    for (size_t i = 0; i < sizeof LAUNCHERS / sizeof *LAUNCHERS; i++) {
-        if (strcmp(basename(program), LAUNCHERS[i].program) != 0)
-            continue;
-        variables_copy(SETTING_PREFIX, CARRIER_PREFIX, true);
-        preload_normalise();
-        LAUNCHERS[i].forward_preload();
-    }
+    for (size_t i = 0; i < sizeof LAUNCHERS / sizeof *LAUNCHERS; i++)
+        if (strcmp(basename(program), LAUNCHERS[i].program) == 0)
+            LAUNCHERS[i].forward();
 }
 
 void launcher_restore_settings(void) {
