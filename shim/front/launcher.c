@@ -13,6 +13,7 @@
 
 #define SETTING_PREFIX "COLLSHIM_"
 #define CARRIER_PREFIX "OMPI_" SETTING_PREFIX
+#define PROXY_PREFIX "HYDRA_" SETTING_PREFIX
 
 static const char *variable_or(const char *name, const char *fallback) {
     const char *value = getenv(name);
@@ -112,6 +113,13 @@ static void forward_through_srun(void) {
     preload_normalise();
 }
 
+/* Slurm tells Hydra's proxy on each node where that node is. The proxy then overwrites this in its
+ * ranks with the values of the node where mpiexec runs, so they get a copy under other names. */
+static void forward_through_hydra_proxy(void) {
+    variables_copy("SLURM_TOPOLOGY_ADDR", PROXY_PREFIX "SLURM_TOPOLOGY_ADDR", true);
+    variables_copy("SLURMD_NODENAME", PROXY_PREFIX "SLURMD_NODENAME", true);
+}
+
 /* mpirun and mpiexec are links to Open MPI's programs, or run them. */
 static const struct {
     const char *program;
@@ -119,7 +127,7 @@ static const struct {
 } LAUNCHERS[] = {
     {"orterun", forward_through_orte}, {"prte", forward_through_prte},
     {"prterun", forward_through_prte}, {"prun", forward_through_prte},
-    {"srun", forward_through_srun},
+    {"srun", forward_through_srun},    {"hydra_pmi_proxy", forward_through_hydra_proxy},
 };
 
 __attribute__((constructor)) static void launcher_forward(void) {
@@ -133,4 +141,5 @@ __attribute__((constructor)) static void launcher_forward(void) {
 
 void launcher_restore_settings(void) {
     variables_copy(CARRIER_PREFIX, SETTING_PREFIX, false);
+    variables_copy(PROXY_PREFIX, "", true);
 }
