@@ -1,0 +1,1 @@
+collshim_add_test(slurm.jobs jobs.sh TIMEOUT 300)
