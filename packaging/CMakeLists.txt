@@ -20,6 +20,14 @@ endforeach()
 install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC PATTERN man EXCLUDE)
 
+set(module_folder ${CMAKE_INSTALL_FULL_DATADIR}/modulefiles/collshim)
+foreach(kind BINDIR LIBDIR MANDIR)
+  file(RELATIVE_PATH MODULE_${kind} ${module_folder} ${CMAKE_INSTALL_FULL_${kind}})
+endforeach()
+configure_file(modulefile.in modulefile @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/modulefile RENAME ${PROJECT_VERSION}
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/modulefiles/collshim)
+
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "collshim maintainers")
 set(CPACK_PACKAGE_DESCRIPTION

@@ -39,3 +39,33 @@ for prefix in "$scratch/moved" "$scratch/unpacked/usr"; do
         [[ -s $prefix/share/man/$page ]] || fail "$page is not installed"
     done
 done
+
+paths() {
+    echo "PATH=$PATH LD_PRELOAD=$LD_PRELOAD MANPATH=${MANPATH-(unset)}"
+}
+
+# Loading the module is all that a user does, and unloading it leaves no trace.
+check_module_file() (
+    local prefix=$scratch/moved modules=/usr/share/modules/init/bash before
+    [[ -r $modules ]] || skip "environment-modules is not installed"
+    unset MANPATH LOADEDMODULES _LMFILES_
+    export LD_PRELOAD=libm.so.6
+    # shellcheck source=/dev/null
+    . $modules
+    before=$(paths)
+
+    module use "$prefix/share/modulefiles"
+    module load collshim
+    [[ $LD_PRELOAD == libm.so.6:$(find "$prefix" -name libcollshim.so) ]] ||
+        fail "the module made LD_PRELOAD '$LD_PRELOAD'"
+    [[ $(command -v collshim) == "$prefix/bin/collshim" ]] || fail "the module made PATH '$PATH'"
+    [[ $MANPATH == "$prefix/share/man:"* ]] || fail "the module made MANPATH '$MANPATH'"
+    rm -f "$report"
+    COLLSHIM_REPORT=$report launch_plain 2 "$job"
+    expect_rerouted bcast allreduce
+
+    module unload collshim
+    [[ $(paths) == "$before" ]] ||
+        fail "unloading the module left: $(paths)"
+)
+check_module_file
