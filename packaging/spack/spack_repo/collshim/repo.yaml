@@ -1,0 +1,3 @@
+repo:
+  namespace: collshim
+  api: v2.0
