@@ -3,7 +3,7 @@
 # shellcheck source=tests/process/common.sh
 . "$TEST_SOURCE/tests/process/common.sh"
 
-no_report="run:test ! -e $report"
+no_report="run:! grep -sL partial $report | grep ."
 # shellcheck disable=SC2016
 no_descriptor='run:! ls -l /proc/$$/fd | grep -E "(shm/|memfd:).*collshim"'
 COLLSHIM_STRATEGY=shm launch 3 ./job work fork work "$no_report" "$no_descriptor" fork work

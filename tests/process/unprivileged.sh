@@ -14,7 +14,7 @@ launch 2 ./job : -n 1 env "LD_PRELOAD=$preload" ./forbid_single_copy ./job
 expect_workload shm
 
 # The build folder may be closed to other users.
-cp job "$shim" "$scratch"
+cp job "$TEST_BUILD"/libcollshim*.so "$scratch"
 cd "$scratch"
 as_user=()
 if ((EUID == 0)); then

@@ -16,6 +16,7 @@ class Collshim(CMakePackage):  # type: ignore[misc]  # Spack is not installed wh
     requires("platform=linux")
 
     depends_on("c", type="build")
+    depends_on("cxx", type="build")  # for the runtime that demangles names
     depends_on("cmake@3.18:", type="build")
     depends_on("pkgconfig", type="build")
     depends_on("uthash", type="build")
