@@ -11,7 +11,7 @@ TEST_SHIM=$(realpath "$(find "$prefix" -name libcollshim.so)")
 # reroutes NAME PROGRAM...: under TEST_MPIEXEC, whose library's name must match NAME.
 reroutes() {
     rm -f "$report"
-    COLLSHIM_REPORT=$report LD_PRELOAD=$shim launch_plain "${RANKS:-2}" "${@:2}" >/dev/null
+    COLLSHIM_REPORT=$report LD_PRELOAD=$shim launch_plain 4 "${@:2}" >/dev/null
     expect_rerouted bcast allreduce
     expect_report ".library | test(\"$1\")"
     echo "$(jq -r .library "$report"): rerouted ${2##*/}"
