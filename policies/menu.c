@@ -12,7 +12,7 @@ const char *obstacle_text(Obstacle obstacle) {
         [OBSTACLE_FAULT_TOLERANCE] = "cannot report failed ranks, as a fault-tolerant job needs",
         [OBSTACLE_OUTSIDERS] = "cannot reach members outside MPI_COMM_WORLD",
         [OBSTACLE_NOT_SET_UP] = "is not set up before the communicator's ranks first meet",
-        [OBSTACLE_NO_HOOK] = "cannot advance a call in the background under this MPI library",
+        [OBSTACLE_NO_HOOK] = "cannot advance this call in the background under this MPI library",
         [OBSTACLE_ARGUMENTS] = "leaves these arguments to the MPI library",
         [OBSTACLE_NO_TAGS] = "ran out of message tags: too many live communicators",
         [OBSTACLE_SEVERAL_NODES] = "cannot span several nodes",

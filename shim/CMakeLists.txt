@@ -4,6 +4,8 @@ find_package(Threads REQUIRED)
 add_library(collshim_shim SHARED ${front} process/loaded.c)
 target_link_libraries(collshim_shim PRIVATE base Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(collshim_shim PROPERTIES OUTPUT_NAME collshim)
+# It writes to its own table of symbols, which must share no page with code.
+target_link_options(collshim_shim PRIVATE LINKER:-z,separate-code)
 add_dependencies(collshim_shim collshim_backend collshim-hwloc)
 # It passes on words of the caller's stack, which a tail call would also write back.
 set_source_files_properties(front/exports.c PROPERTIES

@@ -59,6 +59,11 @@ has_hook() {
     [[ $TEST_MPI == openmpi ]] || "$TEST_MPIEXEC" --version | grep -Eq 'Version: +[5-9]'
 }
 
+# There the nonblocking and persistent v- and w-forms stay native.
+is_open_mpi_5() {
+    [[ -e $TEST_BUILD/libcollshim-openmpi5.so ]]
+}
+
 # launch_plain RANKS PROGRAM...: without the shim. A hang ends after LAUNCH_SECONDS, with status 124.
 launch_plain() {
     timeout -k 5 "${LAUNCH_SECONDS:-60}" "$TEST_MPIEXEC" -n "$@" </dev/null

@@ -1,8 +1,10 @@
 /* Points the front's names at a back end, or at whatever the program would have called anyway. */
+#include "base/memory.h"
 #include "base/text.h"
 #include "shim/front/backends.h"
 #include "shim/front/exports.h"
 #include "shim/front/launcher.h"
+#include "shim/front/withdraw.h"
 #include "shim/process/loaded.h"
 
 #include <dlfcn.h>
@@ -17,6 +19,10 @@ static const char MPI_MARK[] = "PMPI_Get_library_version";
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static void *scope; /* where to look for what the program opened privately */
 static bool has_library;
+
+static const char *symbol_of(const Export *export, Name name) {
+    return export->profiling_name + (name == NAME_PLAIN);
+}
 
 static void *find_hidden(const char *name) {
     void *found = dlsym(RTLD_NEXT, name);
@@ -41,7 +47,7 @@ static bool is_off(void) {
 /* Fortran bindings and other tools call the profiling name, so that one leads to the shim. The
  * plain name first gives a tool that the front would otherwise hide its turn. */
 static void bind(const Export *export, void *backend) {
-    const char *name = export->profiling_name + 1;
+    const char *name = symbol_of(export, NAME_PLAIN);
     void *plain = find_hidden(name), *profiling = find_hidden(export->profiling_name);
     void *own = backend && profiling ? dlsym(backend, name) : NULL;
     bool has_tool = plain && plain != profiling && loaded_holder(plain) != loaded_holder(profiling);
@@ -53,17 +59,31 @@ static void bind(const Export *export, void *backend) {
         *export->targets[NAME_PROFILING] = (Function *)(own ? own : profiling);
 }
 
+static void withdraw_lacking(void) {
+    void *front = dlopen(loaded_shim_path(), RTLD_LAZY | RTLD_NOLOAD);
+    void **functions = allocate((size_t)NAME_COUNT * EXPORT_COUNT, sizeof *functions);
+    int count = 0;
+    for (int index = 0; index < EXPORT_COUNT; index++)
+        for (Name name = 0; name < NAME_COUNT; name++)
+            if (!find_hidden(symbol_of(EXPORTS[index], name)))
+                functions[count++] = dlsym(front, symbol_of(EXPORTS[index], name));
+    withdraw_functions(functions, count);
+    free(functions);
+}
+
 static void bind_library(const char *path) {
     has_library = true;
     launcher_restore_settings();
     void *backend = is_off() ? NULL : backend_open(path, find_hidden);
     for (int index = 0; index < EXPORT_COUNT; index++)
         bind(EXPORTS[index], backend);
+    withdraw_lacking();
+    dlerror(); /* The program must not find our failed look-ups there. */
 }
 
 /* The MPI_Init of stubs stays unbound, since a real library may yet be opened and started. */
 Function *front_resolve(const Export *export, Name name, const void *caller) {
-    const char *symbol = export->profiling_name + (name == NAME_PLAIN);
+    const char *symbol = symbol_of(export, name);
     pthread_mutex_lock(&lock);
     if (!has_library) {
         choose_scope(symbol, caller);

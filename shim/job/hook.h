@@ -2,6 +2,7 @@
  * function. Open MPI 4 and 5 have one, and MPICH from 5 on. */
 #pragma once
 
+#include "policies/collective.h"
 #include "shim/job/library.h"
 
 #include <stdbool.h>
@@ -17,6 +18,17 @@ void hook_wake(Poll *poll);
 void hook_rest(void);
 
 void hook_stop(void);
+
+/* Whether the shim may give out a request of its own for this collective. Open MPI 5's Fortran
+ * bindings write their arrays of counts into the request, past the end of any but the library's. */
+static inline bool hook_may_serve(Collective collective) {
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION >= 5
+    return !collective_has(collective, VARIED);
+#else
+    (void)collective;
+    return true;
+#endif
+}
 
 #if defined(MPICH) && MPICH_NUMVERSION >= 50000000 && !defined(COLLSHIM_SIMULATED)
 #define HOOK_IS_ASYNC 1

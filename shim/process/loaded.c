@@ -1,7 +1,6 @@
 #include "shim/process/loaded.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -67,26 +66,25 @@ const char *loaded_find(const char *symbol, const char *except) {
     return NULL;
 }
 
-/* The name of the program's own library number `index`, or NULL past the last. */
-static const char *needed_at(int index) {
-    const struct link_map *program = _r_debug.r_map;
-    ElfW(Addr) names = 0;
-    for (const ElfW(Dyn) *entry = program->l_ld; entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_STRTAB)
-            names = entry->d_un.d_ptr;
-    /* On some processors the loader leaves this as an offset. */
-    if (names < program->l_addr)
-        names += program->l_addr;
-    for (const ElfW(Dyn) *entry = program->l_ld; entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_NEEDED && index-- == 0)
-            /* NOLINTNEXTLINE(performance-no-int-to-ptr): ELF keeps addresses as integers. */
-            return (char *)names + entry->d_un.d_val;
-    return NULL;
+ElfW(Addr) loaded_value(const ElfW(Dyn) * dynamic, int tag) {
+    while (dynamic->d_tag != DT_NULL && dynamic->d_tag != tag)
+        dynamic++;
+    return dynamic->d_tag == tag ? dynamic->d_un.d_val : 0;
+}
+
+/* On some processors the loader leaves the address as an offset. */
+const void *loaded_table(const ElfW(Dyn) * dynamic, int tag, ElfW(Addr) base) {
+    ElfW(Addr) address = loaded_value(dynamic, tag);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): ELF keeps addresses as integers. */
+    return (void *)(address < base ? base + address : address);
 }
 
 bool loaded_program_needs(const char *prefix) {
-    for (int index = 0; needed_at(index); index++)
-        if (strncmp(needed_at(index), prefix, strlen(prefix)) == 0)
+    const struct link_map *program = _r_debug.r_map;
+    const char *names = loaded_table(program->l_ld, DT_STRTAB, program->l_addr);
+    for (const ElfW(Dyn) *entry = program->l_ld; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED &&
+            strncmp(names + entry->d_un.d_val, prefix, strlen(prefix)) == 0)
             return true;
     return false;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits.h>
+#include <link.h>
 #include <stdbool.h>
 
 /* The path of the library that holds an address, or NULL. The loader owns the string. */
@@ -20,6 +21,10 @@ const char *loaded_provider(const char *library, const char *symbol);
 /* The path of a library that provides `symbol`, other than `except` (which may be NULL), or NULL.
  * Unlike dlsym, it sees libraries opened with RTLD_LOCAL, as Python opens its modules. */
 const char *loaded_find(const char *symbol, const char *except);
+
+/* An entry of an object's dynamic section: a number, or 0; and a table of the object at `base`. */
+ElfW(Addr) loaded_value(const ElfW(Dyn) * dynamic, int tag);
+const void *loaded_table(const ElfW(Dyn) * dynamic, int tag, ElfW(Addr) base);
 
 /* Whether the program itself was linked to a library whose name starts so. */
 bool loaded_program_needs(const char *prefix);

@@ -141,7 +141,8 @@ static int hand_over(Request *request, Communicator *state, const Call *call, ui
 
 /* If the library refuses this rank's arguments, its peers have still gone ahead. */
 static int start_natively(Request *request, Communicator *state, const Call *call, uint64_t start) {
-    bool is_skipped = request && job.has_hook && !state->starts_natively;
+    bool is_skipped =
+        request && job.has_hook && hook_may_serve(call->collective) && !state->starts_natively;
     int result = hand_over(request, state, call, start);
     if (result != MPI_SUCCESS && is_skipped) {
         queue_drain(state);
@@ -202,7 +203,8 @@ static void end_turn(Pending *pending) {
 }
 
 static bool could_persist(const Communicator *state, const Call *call) {
-    return job.has_hook && state->local.team && !job.obstacles &&
+    return job.has_hook && hook_may_serve(call->collective) && state->local.team &&
+           !job.obstacles &&
            !collective_in(call->collective,
                           menu_always(&state->local.team->menus[FORM_PERSISTENT], STRATEGY_NATIVE,
                                       0,

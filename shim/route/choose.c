@@ -1,6 +1,7 @@
 #include "shim/route/choose.h"
 
 #include "shim/comm/link.h"
+#include "shim/job/hook.h"
 #include "shim/job/job.h"
 #include "shim/shm/node.h"
 
@@ -84,7 +85,8 @@ static const Choice *choose_between_groups(Communicator *state, const Call *call
 const Choice *choose_at_start(Communicator *state, const Call *call, const Operands *operands,
                               Outcome *outcome) {
     state->starts_natively |= !state->linked && operands && !operands_are_empty(operands);
-    unsigned obstacles = job.has_hook ? 0 : ONLY(OBSTACLE_NO_HOOK);
+    unsigned obstacles =
+        job.has_hook && hook_may_serve(call->collective) ? 0 : ONLY(OBSTACLE_NO_HOOK);
     if (state->starts_natively || !state->linked)
         obstacles |= ONLY(OBSTACLE_NOT_SET_UP);
     return consult(state, call, operands, obstacles, outcome);

@@ -234,6 +234,6 @@ static inline bool shortcut_try(Brief brief, Channel *channel) {
 /* The same for a nonblocking call, which nothing counts. */
 static inline bool shortcut_start(Communicator *state, const Call *call) {
     Brief brief;
-    return state->starts_briefly && call->request && shortcut_read(&brief, state, call) &&
-           shortcut_try(brief, state->channel);
+    return state->starts_briefly && call->request && hook_may_serve(call->collective) &&
+           shortcut_read(&brief, state, call) && shortcut_try(brief, state->channel);
 }

@@ -49,7 +49,7 @@ topics() {
 expect_all() {
     local collective calls test="== \"$1\"" filter=true
     [[ $1 != rerouted ]] || test='!= "native"'
-    for collective in $2; do
+    for collective in $(served "$2"); do
         calls=$(sed -n "s/^calls $collective //p" "$output")
         ((calls > 0)) || fail "the program made no $collective"
         filter+=" and calls(.collective == \"$collective\" and .strategy $test) == $calls"
@@ -60,7 +60,7 @@ expect_all() {
 # expect_no_native COLLECTIVES
 expect_no_native() {
     local collective filter=true
-    for collective in $1; do
+    for collective in $(served "$1"); do
         filter+=" and calls(.collective == \"$collective\") > 0"
         filter+=" and calls(.collective == \"$collective\" and .comm_size > 1"
         filter+=" and .strategy == \"native\") == 0"
@@ -106,4 +106,11 @@ use_kernel_mock() {
 require_single_copy() {
     local scope=/proc/sys/kernel/yama/ptrace_scope
     [[ ! -r $scope || $(<$scope) == 0 ]] || skip "this kernel forbids one-copy transfers"
+}
+
+# served NAMES: without the nonblocking and persistent ones that stay native under this library.
+served() {
+    local names=$1
+    ! is_open_mpi_5 || names=$(sed -E 's/\b(i[a-z_]+[vw]|[a-z_]+[vw]_init|ireduce_scatter|reduce_scatter_init)\b//g' <<<"$1")
+    echo "$names"
 }

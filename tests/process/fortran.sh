@@ -18,6 +18,11 @@ for binding in MPIF_H USE_MPI USE_MPI_F08; do
     expect_strategy allreduce shm 3
     expect_strategy reduce shm 1
     expect_rerouted alltoall allgather barrier exscan
-    ! has_hook || expect_rerouted iallreduce ialltoallw
+    ! has_hook || expect_rerouted iallreduce
+    if has_hook && ! is_open_mpi_5; then
+        expect_rerouted ialltoallw
+    else
+        expect_strategy ialltoallw native
+    fi
     expect_report 'calls(.collective == "comm_split") == 1'
 done

@@ -23,6 +23,13 @@ expect_workload shm
 launch 2 ./opener local "$PWD"/lib{serial,job}_plugin.so
 expect_workload shm
 
+echo "functions that the library lacks are not found, whether the shim is on or off"
+launch_plain 1 ./optional >"$scratch/found"
+expect_text ' 0 0$' "$scratch/found"
+expect_text ' 1 1$' "$scratch/found"
+diff "$scratch/found" <(launch 1 ./optional)
+diff "$scratch/found" <(COLLSHIM_STRATEGY=off launch 1 ./opener local "$PWD/liboptional_plugin.so")
+
 echo "off means no back end, no check of settings and no report"
 # shellcheck disable=SC2016 # the job expands it
 untouched=(./job work 'run:! grep libcollshim- /proc/$PPID/maps')
