@@ -14,7 +14,7 @@ reroutes() {
     COLLSHIM_REPORT=$report LD_PRELOAD=$shim launch_plain 4 "${@:2}" >/dev/null
     expect_rerouted bcast allreduce
     expect_report ".library | test(\"$1\")"
-    echo "$(jq -r .library "$report"): rerouted ${2##*/}"
+    echo "$(jq -r .library "$report"): rerouted ${*:2}"
 }
 
 # build_job COMPILER
