@@ -3,6 +3,7 @@
 # shellcheck source=tests/lib.sh
 . "$TEST_SOURCE/tests/lib.sh"
 
+# shellcheck disable=SC2034
 late=$TEST_BUILD/tests/profile/late
 output=$scratch/output
 export COLLSHIM_ADAPT=0

@@ -9,6 +9,7 @@
 export MARKUP="<img src=x onerror=alert(1)>' onclick='x\" &lt; \\ %n \$s é"
 cd "$scratch"
 cp "$late" "$MARKUP"
+# shellcheck disable=SC2016 # the job expands it
 COLLSHIM_WITNESS=$MARKUP$'\xff' launch 2 sh -c 'exec "./$MARKUP" allreduce 1 0 5'
 jq --slurpfile old "$TEST_SOURCE/tests/profile/first-release.json" '.seconds = 10
     | .rows = ($old[0].rows | map(. + {wait_seconds: (.seconds / 4), min_seconds: 0, max_seconds: (.seconds * 2)}))

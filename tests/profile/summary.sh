@@ -33,7 +33,7 @@ expect_text 'COLLSHIM_ADAPT=all would save about 10%' "$output"
 show '.rows = [] | .seconds = 0'
 expect_text 'less than 1%' "$output"
 
-show '.rows[0] as $row | .rows = [range(20000) | $row + {max_bytes: ., seconds: (. / 1e8)}]'
+show '.rows = [.rows[0] + (range(20000) | {max_bytes: ., seconds: (. / 1e8)})]'
 (($(wc -l <"$output") <= 24)) || fail "that is more than a screen"
 
 show '.rows[1] += {collective: "a\u001b[2J", reason: "b\u001b[2J"}'
