@@ -341,7 +341,7 @@ bool operands_prepare(Operands *operands, int rank) {
         return true;
     Buffer own = blocks_at(&operands->send, 0);
     operands->send = blocks_only(&operands->receive, rank);
-    return buffer_move(blocks_at(&operands->send, 0), 0, own, 0, own.bytes);
+    return buffer_move(blocks_at(&operands->send, 0), 0, own, 0, own.bytes, true);
 }
 
 void operands_finish(const Operands *operands) {
@@ -350,7 +350,8 @@ void operands_finish(const Operands *operands) {
         result->base == operands->send.base)
         return;
     Buffer from = blocks_at(result, 0);
-    buffer_move(buffer_of(operands->send.base, result->count, result->map), 0, from, 0, from.bytes);
+    buffer_move(buffer_of(operands->send.base, result->count, result->map), 0, from, 0, from.bytes,
+                true);
 }
 
 void operands_offsets(const Operands *operands, int size, size_t *offsets) {

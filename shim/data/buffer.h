@@ -52,9 +52,10 @@ static inline bool buffer_write(const Buffer *buffer, size_t offset, size_t byte
     return taken == bytes;
 }
 
-/* Copies `bytes` from `offset` in one buffer to `to_offset` in another, as far as they fit. The two
- * may overlap if the bytes move down. */
-bool buffer_move(Buffer to, size_t to_offset, Buffer from, size_t offset, size_t bytes);
+/* Copies `bytes` from `offset` in one buffer to `to_offset` in another, as far as they fit. Where
+ * they overlap, the bytes must move down. */
+bool buffer_move(Buffer to, size_t to_offset, Buffer from, size_t offset, size_t bytes,
+                 bool may_overlap);
 
 /* Copies the same stretch from one buffer to the other, as far as it fits. */
 static inline bool buffer_copy(const Buffer *to, const Buffer *from, size_t offset, size_t bytes) {
@@ -62,5 +63,5 @@ static inline bool buffer_copy(const Buffer *to, const Buffer *from, size_t offs
         return true;
     if (!from->map)
         return buffer_write(to, offset, bytes, address_plus(from->address, (ptrdiff_t)offset));
-    return buffer_move(*to, offset, *from, offset, bytes);
+    return buffer_move(*to, offset, *from, offset, bytes, false);
 }

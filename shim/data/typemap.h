@@ -47,3 +47,7 @@ void typemap_free(Typemap *map);
 /* Copies bytes `offset` onward of the elements at `address`, to or from `packed`. */
 void typemap_walk(const Typemap *map, char *address, size_t offset, size_t bytes, char *packed,
                   bool to_packed);
+
+/* Where that byte is. `*together` becomes the number of bytes that lie together from it on, or
+ * fewer. */
+char *typemap_locate(const Typemap *map, char *address, size_t offset, size_t *together);

@@ -137,3 +137,17 @@ OUT_OF_LINE void typemap_walk(const Typemap *map, char *address, size_t offset, 
         element = address_plus(element, (ptrdiff_t)count * map->extent);
     }
 }
+
+char *typemap_locate(const Typemap *map, char *address, size_t offset, size_t *together) {
+    size_t most = SIZE_MAX;
+    while (map && !map->dense) {
+        size_t inside = offset % map->size, block = block_at(map, inside);
+        address = address_plus(address, (ptrdiff_t)(offset / map->size) * map->extent +
+                                            block_place(map, block));
+        offset = inside - (block ? block_end(map, block - 1) : 0);
+        most = LESSER(most, block_end(map, block) - inside);
+        map = map->inner ? map->inner + (map->inner_for_each ? block : 0) : NULL;
+    }
+    *together = most;
+    return address_plus(address, (map ? map->offset : 0) + (ptrdiff_t)offset);
+}

@@ -26,8 +26,9 @@ static const char *symbol_of(const Export *export, Name name) {
 
 static void *find_hidden(const char *name) {
     void *found = dlsym(RTLD_NEXT, name);
-    if (!found && scope)
-        found = dlsym(scope, name);
+    if (found || !scope)
+        return found;
+    found = dlsym(scope, name);
     return loaded_holder(found) == loaded_shim_path() ? NULL : found;
 }
 

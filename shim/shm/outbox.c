@@ -100,12 +100,11 @@ void outbox_end_filling(Draft draft, const Filling *filling) {
     draft.note->trial = filling->trial ? store + 1 : 0;
 }
 
-/* Small stores would each have to win their line back, so pieces are put together first. */
 OUT_OF_LINE void outbox_fill_long(Channel *channel, Draft draft, Readers readers, Buffer source,
                                   size_t offset, size_t bytes) {
     Filling filling = outbox_begin_filling(channel, draft, readers, bytes);
     if (source.map)
-        buffer_move(filling.room, 0, source, offset, bytes);
+        buffer_move(filling.room, 0, source, offset, bytes, false);
     else
         copy_stored(draft.data, source.address + offset, bytes, filling.room.store);
     outbox_end_filling(draft, &filling);
