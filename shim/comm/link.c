@@ -34,7 +34,7 @@ void link_find_ways(Communicator *state) {
             state->counted |= ONLY(collective);
     }
     state->starts_briefly =
-        job.has_hook && !job.options.report && !state->starts_natively &&
+        job.has_hook && !state->starts_natively &&
         !job_has_rules_for(state->is_private ? FORM_PERSISTENT : FORM_NONBLOCKING);
     state->short_role = job.options.reproducible ? &local->by_rank.flat : &local->by_location.flat;
     if (state->reduces_natively)

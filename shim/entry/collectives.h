@@ -24,15 +24,19 @@
         return untouched ? library.name arguments : JOIN(reroute_, name) arguments;           \
     }
 
+#define IN_BACKGROUND(which, ...)                                                      \
+    (Call) {                                                                           \
+        which, .comm = comm, .form = FORM_NONBLOCKING, .request = request, __VA_ARGS__ \
+    }
+
 #define NONBLOCKING_ENTRY(name, which, parameters, arguments, ...)                                 \
     __attribute__((flatten, hot, noinline)) static int JOIN(start_, name)(BARE parameters,         \
                                                                           MPI_Request * request) { \
         Communicator *state = state_cached(comm);                                                  \
-        if (state &&                                                                               \
-            shortcut_start(state, &(Call){which, .comm = comm, .request = request, __VA_ARGS__}))  \
+        uint64_t start = tally_begin();                                                            \
+        if (state && shortcut_start(state, &IN_BACKGROUND(which, __VA_ARGS__), start))             \
             return background_end_at_once(request);                                                \
-        return background_start(&(Call){which, .comm = comm, .form = FORM_NONBLOCKING,             \
-                                        .request = request, __VA_ARGS__});                         \
+        return background_start(&IN_BACKGROUND(which, __VA_ARGS__), start);                        \
     }                                                                                              \
     ENTRY(name, (BARE parameters, MPI_Request * request)) {                                        \
         return JOIN(start_, name)(BARE arguments, request);                                        \

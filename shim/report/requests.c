@@ -39,8 +39,8 @@ static Followed *take(MPI_Request handle) {
     return request;
 }
 
-static void finish(Followed *request) {
-    tally_close(&request->account);
+static void finish(Followed *request, uint64_t from, uint64_t to) {
+    tally_step(&request->account, from, to, STEP_ENDS);
     free(request);
     requests_followed--;
 }
@@ -48,17 +48,15 @@ static void finish(Followed *request) {
 void requests_forget(MPI_Request handle) {
     Followed *request = requests_are_followed() ? take(handle) : NULL;
     if (request)
-        finish(request);
+        finish(request, 0, 0);
 }
 
 void requests_follow(Communicator *state, const Call *call, const Outcome *outcome,
                      uint64_t start) {
-    uint64_t end = clocks_ticks();
     requests_forget(*call->request);
     Followed *request = reallocate(NULL, 1, sizeof *request);
     request->handle = *call->request;
-    request->account = tally_open(state, call, outcome);
-    tally_step(&request->account, start, end, call->form == FORM_NONBLOCKING);
+    request->account = tally_open(state, call, outcome, start);
     requests_followed++;
     put(request);
 }
@@ -67,8 +65,7 @@ void requests_restart(MPI_Request handle, uint64_t start) {
     Followed *request = take(handle);
     if (!request)
         return;
-    tally_close(&request->account);
-    tally_step(&request->account, start, clocks_ticks(), true);
+    tally_step(&request->account, start, clocks_ticks(), STEP_BEGINS);
     put(request);
 }
 
@@ -92,12 +89,14 @@ void requests_leave(const Completion *completion, const MPI_Request *handles) {
     if (!completion->first)
         return;
     uint64_t end = clocks_ticks(), ticks = end > completion->start ? end - completion->start : 0;
+    uint64_t from = end - ticks / completion->count;
     for (Followed *request = completion->first, *next; request; request = next) {
         next = request->next;
-        tally_step(&request->account, end - ticks / completion->count, end, false);
-        if (handles[request->index] == MPI_REQUEST_NULL)
-            finish(request);
-        else
+        if (handles[request->index] == MPI_REQUEST_NULL) {
+            finish(request, from, end);
+        } else {
+            tally_step(&request->account, from, end, STEP_GOES_ON);
             put(request);
+        }
     }
 }

@@ -148,23 +148,25 @@ void tally_event(Event event, MPI_Comm comm, Caller caller, uint64_t start) {
     lock_give(&lock);
 }
 
-Account tally_open(Communicator *state, const Call *call, const Outcome *outcome) {
+__attribute__((flatten)) Account tally_open(Communicator *state, const Call *call,
+                                            const Outcome *outcome, uint64_t start) {
+    uint64_t end = clocks_ticks();
     Site *site = sites_find(call->caller, call->collective, call->form);
     lock_take(&lock);
     Account account = open_collective(state, call, outcome, site);
+    add_step(&account, start, end, call->form != FORM_PERSISTENT);
     lock_give(&lock);
     return account;
 }
 
-void tally_step(Account *account, uint64_t from, uint64_t to, bool begins) {
+void tally_step(Account *account, uint64_t from, uint64_t to, StepRole role) {
     lock_take(&lock);
-    add_step(account, from, to, begins);
-    lock_give(&lock);
-}
-
-void tally_close(Account *account) {
-    lock_take(&lock);
-    close_account(account);
+    if (role == STEP_BEGINS)
+        close_account(account);
+    if (to)
+        add_step(account, from, to, role == STEP_BEGINS);
+    if (role == STEP_ENDS)
+        close_account(account);
     lock_give(&lock);
 }
 

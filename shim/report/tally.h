@@ -34,11 +34,13 @@ void tally_collective(Communicator *state, const Call *call, const Outcome *outc
                       uint64_t start);
 void tally_event(Event event, MPI_Comm comm, Caller caller, uint64_t start);
 
-/* For calls that take several steps. Each step adds the ticks from `from` to `to`, and `begins` a
- * call or not. */
-Account tally_open(Communicator *state, const Call *call, const Outcome *outcome);
-void tally_step(Account *account, uint64_t from, uint64_t to, bool begins);
-void tally_close(Account *account);
+/* For calls that take several steps, each of which lasts from one count of ticks to another. The
+ * first makes the request, and begins a call unless that is persistent. A last one may
+ * have 0 for both counts. */
+typedef enum { STEP_GOES_ON, STEP_BEGINS, STEP_ENDS } StepRole;
+
+Account tally_open(Communicator *state, const Call *call, const Outcome *outcome, uint64_t start);
+void tally_step(Account *account, uint64_t from, uint64_t to, StepRole role);
 
 /* Copies, for the caller to free. Any thread may ask, but the rows' samples may be read only once
  * the calls have ended. */

@@ -159,8 +159,7 @@ int background_end_at_once(MPI_Request *request) {
     return PMPI_Irecv(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, job.comm, request);
 }
 
-OUT_OF_LINE int background_start(const Call *call) {
-    uint64_t start = tally_begin();
+OUT_OF_LINE int background_start(const Call *call, uint64_t start) {
     Communicator *state = find_state(call);
     Request *request = could_take(state, call) ? request_create(call, state) : NULL;
     if (!request || !request_choose(request))

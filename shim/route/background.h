@@ -1,11 +1,11 @@
 /* Nonblocking and persistent calls: the same choice and the same operation as a blocking call's,
- * left to the queue, behind a request of the MPI library's. So waits and tests need no wrappers. */
+ * left to the queue, behind a request of the MPI library's. */
 #pragma once
 
 #include "shim/call/call.h"
 
-/* These return what MPI should. */
-int background_start(const Call *call);
+/* These return what MPI should. `start` is from tally_begin. */
+int background_start(const Call *call, uint64_t start);
 int background_init(const Call *call);
 
 /* Gives a nonblocking call that has already ended its request. */

@@ -153,6 +153,15 @@ static inline size_t reported_bytes(const Brief *brief, size_t bytes, int size) 
     return total / size;
 }
 
+/* It copies the few fields that count, so that the whole call need not be in memory. */
+static inline void shortcut_tally(Communicator *state, const Call *call, const Brief *brief,
+                                  size_t bytes, uint64_t start) {
+    tally_collective(
+        state,
+        &(Call){call->collective, .root = call->root, .form = call->form, .caller = call->caller},
+        &(Outcome){STRATEGY_SHM, .bytes = reported_bytes(brief, bytes, state->size)}, start);
+}
+
 /* Returns the bytes that the rules see, or 0 if the call cannot take the short way. */
 static inline size_t shortcut_read(Brief *brief, const Communicator *state, const Call *call) {
     Collective collective = call->collective;
@@ -203,9 +212,7 @@ static inline bool shortcut_take(Communicator *state, const Call *call) {
     if (collective_has(collective, LOCAL_SIZES) && is_done && state->history)
         state->history->balance[collective] += shortcut_balance(&brief, state->channel);
     if (UNLIKELY(start) && is_done)
-        tally_collective(
-            state, &(Call){collective, .root = call->root, .caller = call->caller},
-            &(Outcome){STRATEGY_SHM, .bytes = reported_bytes(&brief, bytes, state->size)}, start);
+        shortcut_tally(state, call, &brief, bytes, start);
     communicator_set_busy(state, false);
     return is_done;
 }
@@ -231,9 +238,14 @@ static inline bool shortcut_try(Brief brief, Channel *channel) {
     return is_over;
 }
 
-/* The same for a nonblocking call, which nothing counts. */
-static inline bool shortcut_start(Communicator *state, const Call *call) {
+/* The same for a nonblocking call, which no race counts. */
+static inline bool shortcut_start(Communicator *state, const Call *call, uint64_t start) {
+    if (!state->starts_briefly || !call->request || !hook_may_serve(call->collective))
+        return false;
     Brief brief;
-    return state->starts_briefly && call->request && hook_may_serve(call->collective) &&
-           shortcut_read(&brief, state, call) && shortcut_try(brief, state->channel);
+    size_t bytes = shortcut_read(&brief, state, call);
+    bool is_done = bytes && shortcut_try(brief, state->channel);
+    if (UNLIKELY(start) && is_done)
+        shortcut_tally(state, call, &brief, bytes, start);
+    return is_done;
 }

@@ -31,7 +31,6 @@ expect_all rerouted "$(in_form '&_init')"
 topics "$count" many_pending blocked_elsewhere freed_while_pending restarts
 expect_no_native "$(in_form 'i&') allreduce_init"
 [[ $placement != shm ]] || topics "$count" refused_on_one_rank root_far_ahead
-# Only without a report do these calls take the short way.
 COLLSHIM_REPORT=0 TEST_ANY_FORM=1 topics "$count" many_pending restarts random
 COLLSHIM_VERIFY=1 TEST_ANY_FORM=1 topics "$count" random restarts
 expect_rerouted iallreduce allreduce_init
