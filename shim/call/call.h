@@ -38,6 +38,12 @@ typedef struct Call {
     Caller caller;
 } Call;
 
+/* Unless the collective is varied, the arguments that describe one block on this rank. */
+static inline const Arguments *call_block(const Call *call, int rank) {
+    bool is_input = collective_has(call->collective, rank == call->root ? FROM_ROOT : TO_ROOT);
+    return is_input ? &call->send : &call->receive;
+}
+
 /* Hands the call to the library as it came. */
 int call_native_int(const Call *call);
 int call_native_wide(const Call *call);

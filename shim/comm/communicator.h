@@ -19,7 +19,8 @@ typedef struct {
 typedef struct Communicator {
     /* MPI_COMM_NULL unless the handle cache may answer with this state. */
     _Atomic(MPI_Comm) handle;
-    unsigned untouched; /* the collectives that go straight to the library */
+    unsigned untouched;  /* the collectives that go straight to the library */
+    unsigned only_timed; /* those that would, but for the report, and need no reason there */
     /* The longest message of each that may take the short way, and this rank's part in its folds.
      */
     uint16_t short_bytes[COLLECTIVE_COUNT];

@@ -22,6 +22,13 @@ void link_find_ways(Communicator *state) {
     if (remote)
         native = (native & remote->always_native) | (ALL_COLLECTIVES & ~ONLY(BCAST));
     state->untouched = watched ? 0 : native;
+    state->only_timed = 0;
+    for (Collective collective = 0; job.options.report && collective < COLLECTIVE_COUNT;
+         collective++)
+        if (local && !state->inter && !job.options.verify &&
+            !collective_has(collective, VARIED | NEIGHBORS) &&
+            local->menu.choices[collective]->strategy == STRATEGY_NATIVE)
+            state->only_timed |= native & ONLY(collective);
     bool is_clear = local && state->channel && !state->inter && !state->local.obstacles &&
                     !job.options.verify && !state->channel->skipped_call;
     memset(state->short_bytes, 0, sizeof state->short_bytes);

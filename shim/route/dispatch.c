@@ -85,12 +85,34 @@ static int route(Operation *operation, const Call *call, bool good, Outcome *out
     return result;
 }
 
+/* A profile of the library alone should cost it next to nothing. Returns whether it made the call.
+ */
+static bool time_natively(Communicator *state, const Call *call, int *result) {
+    Outcome outcome = {.strategy = STRATEGY_NATIVE};
+    if (!collective_has(call->collective, NO_DATA)) {
+        const Arguments *block = call_block(call, state->rank);
+        const Layout *layout = layout_plain(block->type);
+        if (!layout || block->count < 0)
+            return false;
+        outcome.bytes = block->count * layout->map.size;
+    }
+    uint64_t start = tally_begin();
+    communicator_set_busy(state, true);
+    *result = call_native(call);
+    tally_collective(state, call, &outcome, start);
+    communicator_set_busy(state, false);
+    return true;
+}
+
 OUT_OF_LINE int dispatch(Communicator *state, const Call *call) {
+    int result;
+    if (state && collective_in(call->collective, state->only_timed) &&
+        time_natively(state, call, &result))
+        return result;
     if (!state)
         state = state_find(call->comm);
     uint64_t start = tally_begin();
     Outcome outcome = {.strategy = STRATEGY_NATIVE};
-    int result;
     if (state)
         communicator_set_busy(state, true);
     if (!state || (state->inter && call->collective != BCAST)) {

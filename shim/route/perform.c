@@ -10,10 +10,7 @@ static uint32_t signature_of_call(const Call *call) {
 }
 
 static bool seems_empty(const Communicator *state, const Call *call) {
-    bool is_root = state->rank == call->root;
-    bool counts_input = collective_has(call->collective, is_root ? FROM_ROOT : TO_ROOT);
-    return !collective_has(call->collective, VARIED) &&
-           (counts_input ? call->send.count : call->receive.count) == 0;
+    return !collective_has(call->collective, VARIED) && call_block(call, state->rank)->count == 0;
 }
 
 void perform_skip(Communicator *state, const Call *call) {
