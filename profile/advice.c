@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* Shares of the run. */
-static const double WORTHWHILE = 0.02, MUCH_WAITING = 0.05;
+static const double LEAST_SHOWN = 0.005, WORTHWHILE = 0.02, MUCH_WAITING = 0.05;
 /* A rank that causes less of the waiting than this is not named as its cause. */
 static const double MOST_WAITING = 0.6;
 
@@ -22,15 +22,26 @@ static char *describe_run(const Report *report) {
         report->is_partial ? ". Partial: one rank's view of an unfinished run" : "");
 }
 
+static double find_unmeasured_share(const Report *report) {
+    double seconds = 0;
+    for (int index = 0; index < report->row_count; index++)
+        seconds += isnan(report->rows[index].wait_seconds) ? report->rows[index].seconds : 0;
+    return share_of_run(report, seconds);
+}
+
 static char *describe_shares(const Report *report) {
-    double all = share_of_run(report, report_seconds(report)), wait = report_wait_seconds(report);
-    if (isnan(wait))
+    double all = share_of_run(report, report_seconds(report));
+    double wait = fmin(share_of_run(report, report_wait_seconds(report)), all);
+    double unmeasured = find_unmeasured_share(report);
+    if (unmeasured > 0 && unmeasured >= all)
         return format_string("Collectives took %s of the run, waiting included.",
                              format_percent(all).text);
-    wait = fmin(share_of_run(report, wait), all);
-    return format_string("Collectives took %s of the run: %s waiting for late ranks, %s transfer.",
-                         format_percent(all).text, format_percent(wait).text,
-                         format_percent(all - wait).text);
+    bool is_shown = unmeasured >= LEAST_SHOWN;
+    return format_string(
+        "Collectives took %s of the run: %s waiting for late ranks, %s transfer%s%s%s.",
+        format_percent(all).text, format_percent(wait).text,
+        format_percent(fmax(all - wait - unmeasured, 0)).text, is_shown ? ", " : "",
+        is_shown ? format_percent(unmeasured).text : "", is_shown ? " either" : "");
 }
 
 static double find_savable_share(const Report *report) {
@@ -41,9 +52,15 @@ static double find_savable_share(const Report *report) {
     return share_of_run(report, seconds);
 }
 
-static char *describe_bound(double savable) {
-    if (savable < 0.005)
+/* It promises no speed-up from time that may all be waiting. */
+static char *describe_bound(double savable, double unmeasured) {
+    if (savable < LEAST_SHOWN)
         return string_copy("Faster collectives could save less than 1% of the run.");
+    if (unmeasured > savable / 10)
+        return format_string(
+            "Faster collectives could save at most %s of the run, less any waiting "
+            "that was not measured.",
+            format_percent(savable).text);
     if (savable > 0.99)
         return string_copy("Faster collectives could save nearly all of the run.");
     return format_string("Faster collectives could save at most %s of the run: a speed-up of %s.",
@@ -88,10 +105,15 @@ static char **advise_on_transfer(const Report *report, char **step) {
 }
 
 Advice advice_create(const Report *report) {
-    double savable = find_savable_share(report), wait = report_wait_seconds(report);
-    Advice advice = {describe_run(report), describe_shares(report), describe_bound(savable), {0}};
+    double savable = find_savable_share(report);
+    double wait = share_of_run(report, report_wait_seconds(report));
+    Advice advice = {describe_run(report),
+                     describe_shares(report),
+                     describe_bound(savable, find_unmeasured_share(report)),
+                     {0}};
     char **step = advice.steps;
-    wait = isnan(wait) ? 0 : share_of_run(report, wait);
+    if (report->is_partial && savable >= WORTHWHILE)
+        *step++ = string_copy("Profile a run that finishes, to see how much of this is waiting.");
     if (wait >= MUCH_WAITING && wait > savable)
         *step++ = advise_on_waiting(report);
     if (savable >= WORTHWHILE)

@@ -17,7 +17,7 @@ double report_seconds(const Report *report) {
 double report_wait_seconds(const Report *report) {
     double seconds = 0;
     for (int index = 0; index < report->row_count; index++)
-        seconds += report->rows[index].wait_seconds;
+        seconds += report->rows[index].seconds - row_transfer_seconds(&report->rows[index]);
     return seconds;
 }
 

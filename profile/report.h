@@ -50,7 +50,7 @@ typedef struct {
     void *document; /* for the owner */
 } Report;
 
-/* The time in all the calls, and the part of it that was waiting. */
+/* The time in all the calls, and the part of it that is known to be waiting. */
 double report_seconds(const Report *report);
 double report_wait_seconds(const Report *report);
 

@@ -12,6 +12,8 @@ static int finish(Adoption *adoption, int result, const MPI_Comm *made, MPI_Comm
     among = among == MPI_COMM_NULL ? *made : among;
     if (start && among != MPI_COMM_NULL)
         tally_event(event, among, caller, start);
+    if (start)
+        tally_number(*made);
     return result;
 }
 

@@ -39,9 +39,11 @@ ENTRY(Request_free, (MPI_Request * request)) {
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments bring their own. */
-#define COMPLETING(name, number, parameters, arguments)                    \
+#define COMPLETING(name, number, awaits_all, parameters, arguments)        \
     OUT_OF_LINE static int follow_##name parameters {                      \
         Completion completion = requests_enter(number, requests);          \
+        if (awaits_all)                                                    \
+            requests_wait_apart(&completion, number, requests);            \
         int result = library.name arguments;                               \
         requests_leave(&completion, requests);                             \
         return result;                                                     \
@@ -54,18 +56,20 @@ ENTRY(Request_free, (MPI_Request * request)) {
 
 #define SOME (int count, MPI_Request requests[], int *found, int indices[], MPI_Status statuses[])
 
-COMPLETING(Wait, 1, (MPI_Request * requests, MPI_Status *status), (requests, status))
-COMPLETING(Test, 1, (MPI_Request * requests, int *done, MPI_Status *status),
+COMPLETING(Wait, 1, false, (MPI_Request * requests, MPI_Status *status), (requests, status))
+COMPLETING(Test, 1, false, (MPI_Request * requests, int *done, MPI_Status *status),
            (requests, done, status))
-COMPLETING(Waitall, count, (int count, MPI_Request requests[], MPI_Status statuses[]),
+COMPLETING(Waitall, count, true, (int count, MPI_Request requests[], MPI_Status statuses[]),
            (count, requests, statuses))
-COMPLETING(Testall, count, (int count, MPI_Request requests[], int *done, MPI_Status statuses[]),
+COMPLETING(Testall, count, false,
+           (int count, MPI_Request requests[], int *done, MPI_Status statuses[]),
            (count, requests, done, statuses))
-COMPLETING(Waitany, count, (int count, MPI_Request requests[], int *index, MPI_Status *status),
+COMPLETING(Waitany, count, false,
+           (int count, MPI_Request requests[], int *index, MPI_Status *status),
            (count, requests, index, status))
-COMPLETING(Testany, count,
+COMPLETING(Testany, count, false,
            (int count, MPI_Request requests[], int *index, int *done, MPI_Status *status),
            (count, requests, index, done, status))
-COMPLETING(Waitsome, count, SOME, (count, requests, found, indices, statuses))
-COMPLETING(Testsome, count, SOME, (count, requests, found, indices, statuses))
+COMPLETING(Waitsome, count, false, SOME, (count, requests, found, indices, statuses))
+COMPLETING(Testsome, count, false, SOME, (count, requests, found, indices, statuses))
 #endif

@@ -1,5 +1,6 @@
 #include "shim/front/launcher.h"
 
+#include "base/text.h"
 #include "shim/process/loaded.h"
 
 #include <limits.h>
@@ -130,13 +131,23 @@ static const struct {
     {"srun", forward_through_srun},    {"hydra_pmi_proxy", forward_through_hydra_proxy},
 };
 
+bool launcher_is_off(void) {
+    return text_is_word(getenv(SETTING_PREFIX "STRATEGY"), "off");
+}
+
 __attribute__((constructor)) static void launcher_forward(void) {
     char program[PATH_MAX] = "";
     if (readlink("/proc/self/exe", program, sizeof program - 1) < 0)
         return;
-    for (size_t i = 0; i < sizeof LAUNCHERS / sizeof *LAUNCHERS; i++)
-        if (strcmp(basename(program), LAUNCHERS[i].program) == 0)
+    for (size_t i = 0; i < sizeof LAUNCHERS / sizeof *LAUNCHERS; i++) {
+        if (strcmp(basename(program), LAUNCHERS[i].program) != 0)
+            continue;
+        /* Remote ranks may get the shim from their own login scripts. */
+        if (launcher_is_off())
+            setenv(CARRIER_PREFIX "STRATEGY", "off", true);
+        else
             LAUNCHERS[i].forward();
+    }
 }
 
 void launcher_restore_settings(void) {

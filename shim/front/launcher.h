@@ -7,6 +7,11 @@
  * node's own Slurm address. */
 #pragma once
 
+#include <stdbool.h>
+
 /* Puts the carried settings back under their own names. One that is set on this rank wins.
  * Call it before reading any setting, and before the MPI library starts its threads. */
 void launcher_restore_settings(void);
+
+/* Whether COLLSHIM_STRATEGY is `off`. A launcher then passes on only that. */
+bool launcher_is_off(void);

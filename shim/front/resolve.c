@@ -1,6 +1,4 @@
 /* Points the front's names at a back end, or at whatever the program would have called anyway. */
-#include "base/memory.h"
-#include "base/text.h"
 #include "shim/front/backends.h"
 #include "shim/front/exports.h"
 #include "shim/front/launcher.h"
@@ -41,10 +39,6 @@ static void choose_scope(const char *name, const void *caller) {
     scope = provider ? dlopen(provider, RTLD_LAZY | RTLD_NOLOAD) : NULL;
 }
 
-static bool is_off(void) {
-    return text_is_word(getenv("COLLSHIM_STRATEGY"), "off");
-}
-
 /* Fortran bindings and other tools call the profiling name, so that one leads to the shim. The
  * plain name first gives a tool that the front would otherwise hide its turn. */
 static void bind(const Export *export, void *backend) {
@@ -62,27 +56,46 @@ static void bind(const Export *export, void *backend) {
 
 static void withdraw_lacking(void) {
     void *front = dlopen(loaded_shim_path(), RTLD_LAZY | RTLD_NOLOAD);
-    void **functions = allocate((size_t)NAME_COUNT * EXPORT_COUNT, sizeof *functions);
-    int count = 0;
     for (int index = 0; index < EXPORT_COUNT; index++)
         for (Name name = 0; name < NAME_COUNT; name++)
             if (!find_hidden(symbol_of(EXPORTS[index], name)))
-                functions[count++] = dlsym(front, symbol_of(EXPORTS[index], name));
-    withdraw_functions(functions, count);
-    free(functions);
+                withdraw_symbol(dlsym(front, symbol_of(EXPORTS[index], name)));
+    withdraw_references(find_hidden);
+}
+
+/* The program must not find our failed look-ups there. */
+static void forget_errors(void) {
+    dlerror();
+}
+
+/* What the program's first libraries do not find now, they would never have found. */
+__attribute__((constructor)) static void withdraw_at_start(void) {
+    withdraw_references(find_hidden);
+    forget_errors();
 }
 
 static void bind_library(const char *path) {
     has_library = true;
     launcher_restore_settings();
-    void *backend = is_off() ? NULL : backend_open(path, find_hidden);
+    void *backend = launcher_is_off() ? NULL : backend_open(path, find_hidden);
     for (int index = 0; index < EXPORT_COUNT; index++)
         bind(EXPORTS[index], backend);
     withdraw_lacking();
-    dlerror(); /* The program must not find our failed look-ups there. */
 }
 
-/* The MPI_Init of stubs stays unbound, since a real library may yet be opened and started. */
+/* Stubs that were opened privately serve only their own module, and may be closed again, so they
+ * are looked up at each call. So is any stub's MPI_Init, since a real library may yet be started.
+ */
+static Function *find_stub(const Export *export, const char *symbol) {
+    Function *stub = (Function *)find_hidden(symbol);
+    if (scope)
+        dlclose(scope);
+    scope = NULL;
+    if (!strstr(symbol, "MPI_Init"))
+        bind(export, NULL);
+    return stub;
+}
+
 Function *front_resolve(const Export *export, Name name, const void *caller) {
     const char *symbol = symbol_of(export, name);
     pthread_mutex_lock(&lock);
@@ -91,15 +104,16 @@ Function *front_resolve(const Export *export, Name name, const void *caller) {
         const char *library = loaded_holder(find_hidden(MPI_MARK));
         if (library)
             bind_library(library);
-        else if (!strstr(symbol, "MPI_Init"))
-            bind(export, NULL);
     }
-    Function *target = (Function *)find_hidden(symbol);
-    if (target && has_library)
+    Function *target = NULL;
+    if (!has_library)
+        target = find_stub(export, symbol);
+    else if (find_hidden(symbol))
         target = *export->targets[name];
+    forget_errors();
     pthread_mutex_unlock(&lock);
     if (target)
         return target;
-    fprintf(stderr, "collshim: the program calls %s, which its MPI library lacks\n", symbol);
+    fprintf(stderr, "collshim: the program calls %s, which no MPI library in it has\n", symbol);
     abort();
 }

@@ -1,15 +1,24 @@
 #include "shim/front/withdraw.h"
 
+#include "base/memory.h"
 #include "shim/process/loaded.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 typedef struct {
-    void *const *functions;
+    const char *name;
+    ElfW(Addr) * word;
+    bool is_read_only;
+} Reference;
+
+typedef struct {
+    Reference *list;
     int count;
-} Withdrawn;
+} References;
 
 static uintptr_t page_of(uintptr_t address) {
     return address & -(uintptr_t)getpagesize();
@@ -39,15 +48,9 @@ static bool is_protected(const struct dl_phdr_info *object, ElfW(Addr) offset) {
            offset < page_of(part->p_vaddr + part->p_memsz);
 }
 
-static bool is_withdrawn(const Withdrawn *withdrawn, ElfW(Addr) address) {
-    for (int index = 0; index < withdrawn->count; index++)
-        if ((ElfW(Addr))withdrawn->functions[index] == address)
-            return true;
-    return false;
-}
-
-static int clear_references(struct dl_phdr_info *object, size_t size, void *withdrawn) {
+static int list_references(struct dl_phdr_info *object, size_t size, void *data) {
     (void)size;
+    References *found = data;
     const ElfW(Phdr) *segment = find_segment(object, PT_DYNAMIC);
     if (!segment)
         return 0;
@@ -56,24 +59,38 @@ static int clear_references(struct dl_phdr_info *object, size_t size, void *with
     const ElfW(Sym) *symbols = loaded_table(dynamic, DT_SYMTAB, base);
     const ElfW(Rela) *relocations = loaded_table(dynamic, DT_RELA, base);
     size_t count = loaded_value(dynamic, DT_RELASZ) / sizeof *relocations;
-    for (size_t index = 0; index < count; index++) {
+    const char *names = loaded_table(dynamic, DT_STRTAB, base);
+    /* Most need no symbol, and come first. */
+    for (size_t index = loaded_value(dynamic, DT_RELACOUNT); index < count; index++) {
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM((uint64_t)relocations[index].r_info)];
-        ElfW(Addr) offset = relocations[index].r_offset, *word = (void *)(base + offset);
-        if (ELF64_ST_BIND(symbol->st_info) == STB_WEAK && symbol->st_shndx == SHN_UNDEF &&
-            is_withdrawn(withdrawn, *word))
-            clear(word, is_protected(object, offset));
+        if (ELF64_ST_BIND(symbol->st_info) != STB_WEAK || symbol->st_shndx != SHN_UNDEF ||
+            !strstr(names + symbol->st_name, "MPI"))
+            continue;
+        ElfW(Addr) offset = relocations[index].r_offset;
+        found->list = array_grow(found->list, found->count, sizeof *found->list);
+        found->list[found->count++] = (Reference){names + symbol->st_name, (void *)(base + offset),
+                                                  is_protected(object, offset)};
     }
     return 0;
 }
+
+/* A look-up inside the loader's walk could deadlock with another thread's dlopen. */
+void withdraw_references(Lookup *find) {
+    References found = {0};
+    dl_iterate_phdr(list_references, &found);
+    for (int index = 0; index < found.count; index++) {
+        const Reference *reference = &found.list[index];
+        if (loaded_holder((void *)*reference->word) == loaded_shim_path() && !find(reference->name))
+            clear(reference->word, reference->is_read_only);
+    }
+    free(found.list);
+}
 /* NOLINTEND(performance-no-int-to-ptr) */
 
-void withdraw_functions(void *const *functions, int count) {
-    /* The loader passes over a symbol whose value is 0. */
-    for (int index = 0; index < count; index++) {
-        Dl_info info;
-        ElfW(Sym) *symbol = NULL;
-        if (dladdr1(functions[index], &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol)
-            clear(&symbol->st_value, true);
-    }
-    dl_iterate_phdr(clear_references, &(Withdrawn){functions, count});
+/* The loader passes over a symbol whose value is 0. */
+void withdraw_symbol(const void *function) {
+    Dl_info info;
+    ElfW(Sym) *symbol = NULL;
+    if (dladdr1(function, &info, (void **)&symbol, RTLD_DL_SYMENT) && symbol)
+        clear(&symbol->st_value, true);
 }

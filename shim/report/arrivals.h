@@ -15,11 +15,14 @@ typedef struct {
 } Evidence;
 
 /* Collective over the world. Until arrivals_free, the functions below can be used. */
-void arrivals_match(const Row *rows, int count, double tick_seconds);
+void arrivals_match(Row *rows, int count, double tick_seconds);
 void arrivals_free(void);
 
 /* For one of this rank's rows. */
 Evidence arrivals_weigh(const Row *row, double tick_seconds);
 
-/* Among the calls of a row, or among all for NULL. */
+/* Collective over the world, once all rows are weighed. */
+void arrivals_add_up(void);
+
+/* After that, on rank 0: among the calls of a row, or among all for NULL. */
 Latecomer arrivals_latecomer(const RowKey *key);

@@ -65,13 +65,15 @@ static void print_latecomer(Latecomer last, FILE *out) {
         fprintf(out, ", \"last_rank\": %d, \"last_share\": %.3f", last.rank, last.share);
 }
 
-static void print_row(const ReportRow *row, FILE *out) {
+static void print_row(const ReportRow *row, bool is_partial, FILE *out) {
     print_string("\n  {\"collective\": ", row->collective, out);
     print_string(", \"strategy\": ", row->strategy, out);
     fprintf(out, ", \"comm_size\": %d, \"max_bytes\": %lld, \"calls\": %lld", row->comm_size,
             row->max_bytes, row->calls);
     print_seconds("seconds", row->seconds, out);
-    print_seconds("wait_seconds", row->wait_seconds, out);
+    bool is_unknown = !is_partial && isnan(row->wait_seconds);
+    print_seconds("wait_seconds", is_unknown ? 0 : row->wait_seconds, out);
+    fputs(is_unknown ? ", \"wait_unknown\": true" : "", out);
     print_seconds("min_seconds", row->min_seconds, out);
     print_seconds("max_seconds", row->max_seconds, out);
     print_latecomer(row->last, out);
@@ -99,7 +101,7 @@ void json_print_report(const Report *report, bool is_aborted, FILE *out) {
     fprintf(out, "%s,\n \"rows\": [", context ? context : "");
     for (int index = 0; index < report->row_count; index++) {
         fputs(index ? "," : "", out);
-        print_row(&report->rows[index], out);
+        print_row(&report->rows[index], report->is_partial, out);
     }
     fputs("],\n \"sites\": [", out);
     for (int index = 0; index < report->site_count; index++) {

@@ -10,7 +10,7 @@ static char *record_at(const Records *records, int index) {
     return (char *)records->list + index * records->size;
 }
 
-static void sort_and_combine(Records *records) {
+void records_fold(Records *records) {
     qsort(records->list, records->count, records->size, records->compare);
     int kept = 0;
     for (int index = 0; index < records->count; index++) {
@@ -33,11 +33,11 @@ static void merge_from(Records *records, int peer) {
     PMPI_Recv(record_at(records, records->count), bytes, MPI_BYTE, peer, TAG_REPORT, job.comm,
               MPI_STATUS_IGNORE);
     records->count += added;
-    sort_and_combine(records);
+    records_fold(records);
 }
 
 void records_gather(Records *records) {
-    sort_and_combine(records);
+    records_fold(records);
     int bit = 1;
     for (; !(job.rank & bit) && bit < job.ranks; bit *= 2)
         if (job.rank + bit < job.ranks)
@@ -45,4 +45,10 @@ void records_gather(Records *records) {
     if (job.rank > 0)
         PMPI_Send(records->list, records->count * (int)records->size, MPI_BYTE, job.rank - bit,
                   TAG_REPORT, job.comm);
+}
+
+void records_share(Records *records) {
+    library.Bcast(&records->count, 1, MPI_INT, 0, job.comm);
+    records->list = reallocate(records->list, records->count + 1, records->size);
+    library.Bcast(records->list, records->count * (int)records->size, MPI_BYTE, 0, job.comm);
 }

@@ -11,6 +11,11 @@ typedef struct {
     void (*combine)(void *record, const void *equal);
 } Records;
 
-/* Collective over the world. Rank 0's list then holds all ranks' records, sorted, with equal ones
- * combined. */
+/* Sorts the list, and combines equal records. */
+void records_fold(Records *records);
+
+/* Collective over the world. Rank 0's list then holds all ranks' records, folded. */
 void records_gather(Records *records);
+
+/* Collective over the world: gives every rank a copy of rank 0's list. */
+void records_share(Records *records);

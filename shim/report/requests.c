@@ -84,11 +84,27 @@ Completion requests_enter(int count, const MPI_Request *handles) {
     return completion;
 }
 
+void requests_wait_apart(Completion *completion, int count, const MPI_Request *handles) {
+    int active = 0;
+    for (int index = 0; completion->first && index < count; index++)
+        active += handles[index] != MPI_REQUEST_NULL;
+    if (active == completion->count)
+        return;
+    for (const Followed *request = completion->first; request; request = request->next) {
+        MPI_Status status;
+        int is_complete = false, error = MPI_SUCCESS;
+        while (!is_complete && error == MPI_SUCCESS)
+            error = PMPI_Request_get_status(request->handle, &is_complete, &status);
+    }
+    completion->end = clocks_ticks();
+}
+
 /* Collectives that are awaited together share the time. */
 void requests_leave(const Completion *completion, const MPI_Request *handles) {
     if (!completion->first)
         return;
-    uint64_t end = clocks_ticks(), ticks = end > completion->start ? end - completion->start : 0;
+    uint64_t end = completion->end ? completion->end : clocks_ticks();
+    uint64_t ticks = end > completion->start ? end - completion->start : 0;
     uint64_t from = end - ticks / completion->count;
     for (Followed *request = completion->first, *next; request; request = next) {
         next = request->next;

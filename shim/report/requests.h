@@ -26,8 +26,13 @@ void requests_forget(MPI_Request handle);
 typedef struct {
     Followed *first;
     int count;
-    uint64_t start;
+    uint64_t start, end; /* the second may be 0 */
 } Completion;
 
 Completion requests_enter(int count, const MPI_Request *handles);
+
+/* Between the two, for MPI_Waitall. If other requests are among the handles, it waits for the
+ * collectives' alone, without completing them, and their time ends there. */
+void requests_wait_apart(Completion *completion, int count, const MPI_Request *handles);
+
 void requests_leave(const Completion *completion, const MPI_Request *handles);

@@ -4,11 +4,11 @@
 
 #include <string.h>
 
-enum { MOST_SAMPLES = 1024, MOST_HALVINGS = 63 };
+enum { MOST_SAMPLES = 512, MOST_HALVINGS = 63 };
 
-static void halve_samples(Row *row) {
+void row_halve_samples(Row *row) {
     int kept = 0;
-    row->halvings++;
+    row->halvings += row->halvings < MOST_HALVINGS;
     for (int index = 0; index < row->sample_count; index++)
         if (row_wants(row, row->samples[index].id))
             row->samples[kept++] = row->samples[index];
@@ -22,7 +22,7 @@ void row_add_sample(Row *row, const Sample *sample) {
         row->samples = array_grow(row->samples, row->sample_count, sizeof *sample);
     row->samples[row->sample_count++] = *sample;
     while (row->sample_count == MOST_SAMPLES && row->halvings < MOST_HALVINGS)
-        halve_samples(row);
+        row_halve_samples(row);
 }
 
 int row_compare(const void *a, const void *b) {

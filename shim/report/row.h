@@ -32,11 +32,11 @@ typedef struct {
 
 /* One rank's part in one call. */
 typedef struct {
-    uint64_t id;    /* a hash that all ranks of the call arrive at alone; 0 for none */
+    uint64_t id;    /* a hash that all ranks of the call arrive at alone */
     double taken;   /* when the sample was, in seconds on this rank's clock */
-    uint64_t age;   /* ticks from the call's start until then */
-    uint64_t span;  /* ticks from its start to its end */
-    uint64_t cost;  /* those of them that the rank spent on it */
+    float age;      /* ticks from the call's start until then */
+    float span;     /* ticks from its start to its end */
+    float cost;     /* those of them that the rank spent on it */
     bool is_source; /* it is the root, and the others need its data */
 } Sample;
 
@@ -51,11 +51,13 @@ typedef struct {
 } Row;
 
 static inline bool row_wants(const Row *row, uint64_t id) {
-    return id && id <= UINT64_MAX >> row->halvings;
+    return id <= UINT64_MAX >> row->halvings;
 }
 
 /* Keeps a sample that it wants, within a fixed bound on memory. */
 void row_add_sample(Row *row, const Sample *sample);
+
+void row_halve_samples(Row *row);
 
 /* For qsort, of anything that starts with a RowKey. */
 int row_compare(const void *a, const void *b);

@@ -32,14 +32,31 @@ static Row *find_row(RowKey key) {
     return &(*slot)->row;
 }
 
-/* The nth call on the mth communicator with these members. */
-static uint64_t name_call(Communicator *state) {
+/* All its ranks count it as the same one among those with its members. */
+static void number_communicator(Communicator *state) {
     Team *team = state->local.team;
-    if (!team || state->inter)
-        return 0;
-    if (UNLIKELY(!state->call_id))
+    if (UNLIKELY(!state->call_id) && team && !state->inter)
         state->call_id = hash_add(hash_add(team->hh.hashv, ++team->reported), team->size);
-    return hash_add(state->call_id++, 0);
+}
+
+static uint64_t name_call(Communicator *state) {
+    number_communicator(state);
+    return state->call_id ? hash_add(state->call_id++, 0) : 0;
+}
+
+static Communicator *find_surveyed(MPI_Comm comm) {
+    Communicator *state = state_find(comm);
+    if (state && !state->surveyed)
+        link_survey(state, comm);
+    return state;
+}
+
+void tally_number(MPI_Comm made) {
+    Communicator *state = find_surveyed(made);
+    lock_take(&lock);
+    if (state)
+        number_communicator(state);
+    lock_give(&lock);
 }
 
 /* Rank 0 counts a call; of an intercommunicator, the one that is lower in the world. */
@@ -49,7 +66,7 @@ static Account open_account(Communicator *state, RowKey key, Site *site, bool al
     Account account = {.site = site,
                        .counts = !state ||
                                  (state->rank == 0 && (!remote || communicator_is_lower(state))),
-                       .sample.id = state && all_make_it ? name_call(state) : 0};
+                       .id = state && all_make_it ? name_call(state) : 0};
     account.row = find_row(key);
     return account;
 }
@@ -85,7 +102,7 @@ static Account open_collective(Communicator *state, const Call *call, const Outc
     Account account = open_account(state, key_of(call, outcome), site, !is_empty);
     if (across)
         account.counts = call->root == MPI_ROOT;
-    account.sample.is_source =
+    account.is_source =
         state && call->root == state->rank && collective_has(call->collective, FROM_ROOT);
     return account;
 }
@@ -97,7 +114,7 @@ static void add_step(Account *account, uint64_t from, uint64_t to, bool begins) 
     uint64_t ticks = to > from ? to - from : 0;
     if (begins) {
         account->start = from;
-        account->sample.cost = 0;
+        account->cost = 0;
     }
     row->ticks += ticks;
     row->seen += begins;
@@ -106,21 +123,22 @@ static void add_step(Account *account, uint64_t from, uint64_t to, bool begins) 
         account->site->ticks += ticks;
         account->site->seen += begins;
     }
-    account->sample.cost += ticks;
-    account->sample.span = to - account->start;
+    account->cost += ticks;
+    account->end = to;
 }
 
 /* A persistent request's next call gets a new id. */
 static void close_account(Account *account) {
-    Sample *sample = &account->sample;
-    if (!account->row || !account->start || !sample->id)
+    if (!account->row || !account->start || !account->id)
         return;
-    if (UNLIKELY(row_wants(account->row, sample->id))) {
-        sample->taken = clocks_seconds();
-        sample->age = clocks_ticks() - account->start;
-        row_add_sample(account->row, sample);
+    if (UNLIKELY(row_wants(account->row, account->id))) {
+        Sample sample = {account->id, clocks_seconds(),
+                         .span = (float)(account->end - account->start),
+                         .cost = (float)account->cost, .is_source = account->is_source};
+        sample.age = (float)(clocks_ticks() - account->start);
+        row_add_sample(account->row, &sample);
     }
-    sample->id = hash_add(sample->id, 0);
+    account->id = hash_add(account->id, 0);
     account->start = 0;
 }
 
@@ -137,9 +155,7 @@ __attribute__((flatten, noinline)) void tally_collective(Communicator *state, co
 
 void tally_event(Event event, MPI_Comm comm, Caller caller, uint64_t start) {
     uint64_t end = clocks_ticks();
-    Communicator *state = state_find(comm);
-    if (state && !state->surveyed)
-        link_survey(state, comm);
+    Communicator *state = find_surveyed(comm);
     Site *site = sites_find(caller, event, FORM_BLOCKING);
     lock_take(&lock);
     Account account = open_account(state, (RowKey){event, .strategy = STRATEGY_NATIVE}, site, true);

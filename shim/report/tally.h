@@ -15,8 +15,9 @@ typedef struct {
     Row *row;    /* NULL if this rank has no part in it */
     Site *site;  /* may be NULL */
     bool counts; /* this rank counts it for the whole communicator */
-    uint64_t start;
-    Sample sample;
+    bool is_source;
+    uint64_t id;               /* as in a Sample; 0 if the call cannot be matched */
+    uint64_t start, end, cost; /* in ticks */
 } Account;
 
 /* 0 if no report is wanted. */
@@ -33,6 +34,9 @@ size_t tally_bytes(const Operands *operands);
 void tally_collective(Communicator *state, const Call *call, const Outcome *outcome,
                       uint64_t start);
 void tally_event(Event event, MPI_Comm comm, Caller caller, uint64_t start);
+
+/* Right after a communicator is made, since threads may go on to use several in any order. */
+void tally_number(MPI_Comm made);
 
 /* For calls that take several steps, each of which lasts from one count of ticks to another. The
  * first makes the request, and begins a call unless that is persistent. A last one may

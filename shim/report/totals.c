@@ -6,6 +6,7 @@
 #include "shim/report/records.h"
 #include "shim/report/tally.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -57,22 +58,37 @@ static bool are_alike(const RowKey *a, const RowKey *b) {
            a->strategy == b->strategy;
 }
 
-/* In a v-form, ranks whose sizes differ from the counting rank's fill rows with no calls. Their
- * time goes to the row before or after, of the same kind of call. */
-static void absorb_empty_rows(Records *records) {
-    Total *totals = records->list;
-    int kept = 0;
-    for (int index = 0; index < records->count; index++) {
-        Total total = totals[index], *last = &totals[GREATER(kept - 1, 0)];
-        if (!kept || !are_alike(&last->key, &total.key) || (last->calls && total.calls)) {
-            totals[kept++] = total;
-            continue;
+/* The row of the same kind of call that is counted, and nearest in size; or else the key itself. */
+static RowKey find_home(const Records *all, RowKey key) {
+    RowKey home = key;
+    int least = INT_MAX;
+    for (const Total *total = all->list; total < (Total *)all->list + all->count; total++) {
+        int distance = 2 * abs(total->key.bucket - key.bucket) + (row_compare(total, &key) != 0);
+        if (total->calls && are_alike(&total->key, &key) && distance < least) {
+            least = distance;
+            home = total->key;
         }
-        if (total.calls)
-            last->key = total.key;
-        add_total(last, &total);
     }
-    records->count = kept;
+    return home;
+}
+
+/* In a v-form, ranks whose sizes differ from the counting rank's fill rows with no calls. Each rank
+ * moves that time to a row that has some, before its own total can be compared with the others'. */
+static void gather_totals(Records *totals) {
+    Total *own = totals->list;
+    Records all = *totals;
+    all.list = memcpy(allocate(all.count, all.size), own, all.count * all.size);
+    records_gather(&all);
+    records_share(&all);
+    for (int index = 0; index < totals->count; index++)
+        own[index].key = find_home(&all, own[index].key);
+    free_large(all.list);
+    records_fold(totals);
+    for (int index = 0; index < totals->count; index++) {
+        own[index].ranks = 1;
+        own[index].least = own[index].most = own[index].seconds;
+    }
+    records_gather(totals);
 }
 
 /* Transfer times vary far less than waits do, so the sample gives those, and the rest is waiting.
@@ -80,7 +96,7 @@ static void absorb_empty_rows(Records *records) {
 static double estimate_waiting(const Total *total) {
     const Evidence *evidence = &total->evidence;
     if (!evidence->samples)
-        return 0;
+        return total->key.ranks > 1 && total->seen ? NAN : 0;
     double transfer = evidence->transfer_seconds / evidence->samples * (double)total->seen;
     return fmax(total->seconds - transfer, 0);
 }
@@ -105,13 +121,12 @@ static ReportRow read_total(const Total *total, bool is_alone) {
     row.seconds /= job.ranks;
     row.wait_seconds = estimate_waiting(total) / job.ranks;
     row.min_seconds = total->ranks < job.ranks ? 0 : total->least;
-    row.max_seconds = fmax(total->most, row.seconds);
+    row.max_seconds = total->most;
     row.last = arrivals_latecomer(key);
     return row;
 }
 
 static void add_rows(Report *report, Records *totals) {
-    absorb_empty_rows(totals);
     report->row_count = totals->count;
     report->rows = allocate(totals->count, sizeof *report->rows);
     for (int index = 0; index < totals->count; index++)
@@ -181,7 +196,8 @@ Report totals_of_job(void) {
     arrivals_match(rows, count, tick_seconds);
     Records totals = list_totals(rows, count, tick_seconds, false);
     Records sites = list_sites(tick_seconds);
-    records_gather(&totals);
+    arrivals_add_up();
+    gather_totals(&totals);
     records_gather(&sites);
     Report report = report_create(seconds, false);
     add_sites(&report, &sites);

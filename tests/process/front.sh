@@ -12,7 +12,7 @@ silent() {
 
 echo "a serial program with stubs, linked or opened"
 COLLSHIM_REPORT=$report LD_PRELOAD=$preload silent ./serial
-COLLSHIM_REPORT=$report LD_PRELOAD=$preload silent ./opener local "$PWD/libserial_plugin.so"
+COLLSHIM_REPORT=$report LD_PRELOAD=$preload silent ./opener local "$PWD"/libserial{70,80}.so
 
 echo "MPI opened later, with the shim under a relative path or behind a link"
 ln -s "$shim" "$scratch/link.so"
@@ -20,7 +20,7 @@ preload=$(realpath --relative-to . "$shim") launch 2 ./opener local "$PWD/libjob
 expect_workload shm
 preload=$scratch/link.so launch 2 ./opener global "$PWD/libjob_plugin.so"
 expect_workload shm
-launch 2 ./opener local "$PWD"/lib{serial,job}_plugin.so
+launch 2 ./opener local "$PWD"/lib{serial70,job_plugin}.so
 expect_workload shm
 
 echo "functions that the library lacks are not found, whether the shim is on or off"
@@ -34,6 +34,8 @@ echo "off means no back end, no check of settings and no report"
 # shellcheck disable=SC2016 # the job expands it
 untouched=(./job work 'run:! grep libcollshim- /proc/$PPID/maps')
 COLLSHIM_STRATEGY=$' Off\r' COLLSHIM_BCAST=nonsense silent launch 2 "${untouched[@]}"
+[[ $(COLLSHIM_STRATEGY=off LD_PRELOAD=$preload launch_plain 1 env | grep -c "$shim") == 1 ]] ||
+    fail "the launcher was told of the shim"
 OMPI_COLLSHIM_STRATEGY=off silent launch 2 "${untouched[@]}"
 silent "$TEST_BUILD/collshim" run -s off -- "$TEST_MPIEXEC" -n 2 "${untouched[@]}" </dev/null
 

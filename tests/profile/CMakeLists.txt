@@ -1,7 +1,10 @@
 add_executable(late late.c)
 target_link_libraries(late PRIVATE MPI::MPI_C)
 target_compile_options(late PRIVATE -g)
+add_executable(patterns patterns.c)
+target_link_libraries(patterns PRIVATE MPI::MPI_C)
 
+collshim_add_test(profile.patterns patterns.sh LABELS sanitize)
 collshim_add_test(profile.waiting waiting.sh LABELS sanitize mpich)
 collshim_add_test(profile.clocks clocks.sh)
 collshim_add_test(profile.sites sites.sh LABELS mpich)

@@ -15,7 +15,7 @@ collshim report "$old" --html "$scratch/page.html" >"$output"
 [[ $(awk 'NR >= 3 && NR <= 5 { print $1, $8 }' "$output" | xargs) == "allreduce 20.0% comm_split 10.0% bcast 5.0%" ]] ||
     fail "the rows are out of order: $(<"$output")"
 expect_text 'took 35% of the run, waiting included' "$output"
-expect_text 'at most 25% of the run: a speed-up of 1.33x' "$output"
+expect_text 'at most 25% of the run, less any waiting' "$output"
 expect_text 'allreduce: shm cannot span several nodes' "$output"
 
 show '.last_rank = 3 | .last_share = 0.9 | .rows[] |= (.wait_seconds = .seconds * 0.996)'
@@ -27,6 +27,7 @@ expect_text '90% of the waiting is for rank 3' "$output"
 show '.rows[] |= (.wait_seconds = 0) | .rows[1].strategy = "ring" | .races = [{collective: "allreduce",
     comm_size: 4, max_bytes: 8, speedup: 1.5, other_bits_speedup: 2}]' --top 1
 expect_text 'allreduce +ring .* 1.50x$' "$output"
+expect_text 'at most 25% of the run: a speed-up of 1.33x' "$output"
 expect_text 'and 2 more, with 15.0% of the run' "$output"
 expect_text 'COLLSHIM_ADAPT=all would save about 10%' "$output"
 

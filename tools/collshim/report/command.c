@@ -34,13 +34,10 @@ static int report_main(const Command *command, char **words) {
     Problem problem;
     if (!report_read(&report, path, &problem))
         cli_refuse("%s", problem.text);
-    symbols_resolve(&report, summary_site_count(rows));
+    ReportPage page = {&report, top ? rows : PAGE_ROWS};
+    symbols_resolve(&report, html ? page.top : summary_site_count(rows));
     summary_print_report(&report, rows, stdout);
-    if (html) {
-        ReportPage page = {&report, top ? rows : PAGE_ROWS};
-        symbols_resolve(&report, page.top);
-        output_write(html, report_print_page, &page);
-    }
+    output_write(html, report_print_page, &page);
     report_free(&report);
     return EXIT_SUCCESS;
 }

@@ -15,7 +15,7 @@ static void bar_print(FILE *out, const char *kind, double seconds, double whole)
 }
 
 static void verdict_print(FILE *out, const Report *report, const Advice *advice) {
-    double all = report_seconds(report), wait = fmax(report_wait_seconds(report), 0);
+    double all = report_seconds(report), wait = report_wait_seconds(report);
     double whole = fmax(all, report->seconds);
     html_print(out, "<section id=shares><h2>The run</h2>\n<p>$s</p>\n<div class=stack>",
                advice->shares);

@@ -4,9 +4,9 @@
 #include "policies/settings.h"
 #include "tools/collshim/support/job.h"
 
-#define NOTHING_INTERCEPTED                                                                    \
-    "nothing was intercepted: the program must call MPI_Init, link MPI dynamically, and have " \
-    "rank 0 on a host that shares this folder"
+#define NOTHING_INTERCEPTED                                                                \
+    "nothing was intercepted: the program must call MPI_Init, link MPI dynamically, have " \
+    "a back end installed for its MPI library, and have rank 0 on a host that shares this folder"
 
 /* Whether our environment, with `additions`, holds good settings. */
 bool preflight_check(const Environment *additions, Problem *problem);

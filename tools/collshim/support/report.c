@@ -27,7 +27,8 @@ static bool row_read(void *item, json_t *object, Problem *problem) {
                        "max_bytes", &row->max_bytes, "calls", &row->calls, "seconds", &row->seconds,
                        "reason", &row->reason))
         return problem_set(problem, "%s", error.text);
-    row->wait_seconds = number_in(object, "wait_seconds");
+    bool is_unknown = json_is_true(json_object_get(object, "wait_unknown"));
+    row->wait_seconds = is_unknown ? NAN : number_in(object, "wait_seconds");
     row->min_seconds = number_in(object, "min_seconds");
     row->max_seconds = number_in(object, "max_seconds");
     row->last = latecomer_in(object);
