@@ -50,3 +50,10 @@ int descriptor_count(void);
 // Checks growth since an earlier resident_kilobytes(), except under a sanitizer, which holds on
 // to freed memory.
 void check_growth(long before, long most_kilobytes);
+
+// MPICH 4.0's own long reduce crashes in place, unless the root is rank 0.
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
+enum { REDUCES_IN_PLACE_ANYWHERE = false };
+#else
+enum { REDUCES_IN_PLACE_ANYWHERE = true };
+#endif

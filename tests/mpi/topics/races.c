@@ -24,10 +24,7 @@ static void make_calls(Call call, int calls) {
         call.seed = step + 3;
         call.root = step / 3 % size;
         call.in_place = step % 5 == 1;
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
-        // Its own long reduce crashes in place, unless the root is rank 0.
-        call.in_place &= call.collective != REDUCE || call.root == 0;
-#endif
+        call.in_place &= call.collective != REDUCE || call.root == 0 || REDUCES_IN_PLACE_ANYWHERE;
         call.send_layout = mix(turn, rank) % 2 ? LAYOUT_PADDED : LAYOUT_PLAIN;
         call.receive_layout = mix(rank, turn) % 2 ? LAYOUT_PADDED : LAYOUT_PLAIN;
         if (mix(turn, rank) % 32 == 0)

@@ -101,17 +101,18 @@ TOPIC(reproducible) {
 TOPIC(same_bits_in_races) {
     MPI_Comm comm = MPI_COMM_WORLD;
     int rank = comm_rank(comm), size = comm_size(comm);
+    int root = REDUCES_IN_PLACE_ANYWHERE ? 1 : 0;
     uint32_t digest = 0;
     terms_create(comm);
     for (int kind = 0; kind < 3 * COUNT_OF(counts); kind++) {
         int count = counts[kind / 3], kept = kind % 3 == 2 ? count / size : count;
         for (int turn = 0; turn < (count < LONGEST ? 130 : 50); turn++) {
-            const void *in = turn % 2 && (kind % 3 != 1 || rank == 1) ? MPI_IN_PLACE : terms;
+            const void *in = turn % 2 && (kind % 3 != 1 || rank == root) ? MPI_IN_PLACE : terms;
             memcpy(again, terms, count * sizeof *again);
             if (kind % 3 == 0)
                 MPI_Allreduce(in, again, count, MPI_DOUBLE, MPI_SUM, comm);
             else if (kind % 3 == 1)
-                MPI_Reduce(in, again, count, MPI_DOUBLE, MPI_SUM, 1, comm);
+                MPI_Reduce(in, again, count, MPI_DOUBLE, MPI_SUM, root, comm);
             else
                 MPI_Reduce_scatter_block(in, again, kept, MPI_DOUBLE, MPI_SUM, comm);
             if (turn == 0)
