@@ -19,12 +19,13 @@ static void *keep_saving(void *unused) {
     double start = clock_seconds();
     pthread_mutex_lock(&lock);
     while (is_running) {
-        save_now();
         double now = clock_seconds();
         double due =
             now + fmin(fmax(GAP_SHARE * (now - start), LEAST_GAP_SECONDS), MOST_GAP_SECONDS);
         struct timespec deadline = {(time_t)due, (long)(fmod(due, 1) * 1e9)};
         pthread_cond_timedwait(&stopped, &lock, &deadline);
+        if (is_running)
+            save_now();
     }
     pthread_mutex_unlock(&lock);
     return unused;

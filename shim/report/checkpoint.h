@@ -2,7 +2,7 @@
  * A job can be killed with no warning, and a signal handler would change the program's. */
 #pragma once
 
-/* The first call of `save` comes at once, and the gaps grow with the age of the run. */
+/* The gaps between calls of `save` grow with the age of the run. */
 void checkpoints_start(void (*save)(void));
 
 /* No call of `save` is under way after it. It may come without a start. */

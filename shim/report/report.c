@@ -10,6 +10,7 @@
 #include "shim/report/totals.h"
 
 #include <stdatomic.h>
+#include <sys/stat.h>
 
 #ifdef COLLSHIM_SIMULATED
 enum { HAS_THREADS = false };
@@ -18,6 +19,7 @@ enum { HAS_THREADS = true };
 #endif
 
 static atomic_bool is_aborted;
+static ino_t saved_inode;
 
 static void print_json(const void *report, FILE *out) {
     json_print_report(report, is_aborted, out);
@@ -37,19 +39,36 @@ static void write_report(Report report) {
     totals_free(&report);
 }
 
+static ino_t inode_of_report(void) {
+    struct stat status;
+    return stat(job.options.report_path, &status) == 0 ? status.st_ino : 0;
+}
+
 /* If this fails, so will the last one, which says why. */
-static void save_partial_report(void) {
+static void save_partial(const Report *report) {
+    output_try_to_save(job.options.report_path, print_json, report);
+    saved_inode = inode_of_report();
+}
+
+/* Another rank that aborts writes the file too, and its word is the last. */
+static void save_checkpoint(void) {
+    ino_t inode = inode_of_report();
+    if (inode && inode != saved_inode)
+        return;
     Report report = totals_of_rank();
-    output_try_to_save(job.options.report_path, print_json, &report);
+    save_partial(&report);
     totals_free(&report);
 }
 
 void report_start(void) {
     if (!job.options.report)
         return;
+    bool has_checkpoints = job.rank == 0 && *job.options.report_path && HAS_THREADS;
+    if (has_checkpoints)
+        save_partial(&(Report){job.ranks, job.topology.nodes, .is_partial = true, .last.rank = -1});
     clocks_start();
-    if (job.rank == 0 && *job.options.report_path && HAS_THREADS)
-        checkpoints_start(save_partial_report);
+    if (has_checkpoints)
+        checkpoints_start(save_checkpoint);
 }
 
 void report_finish(void) {

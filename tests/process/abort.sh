@@ -6,5 +6,5 @@
 status=0
 COLLSHIM_STRATEGY=shm launch 3 ./job work abort || status=$?
 ((status == 42)) || fail "the job ended with status $status, not 42"
-expect_report '.ranks == 3'
+expect_report '.ranks == 3 and .aborted and .partial'
 expect_workload shm

@@ -197,6 +197,8 @@ Trial *call_start(Call call, MPI_Request *request) {
     // count.
     if (comm_size(call.comm) == 1)
         call.form = FORM_BLOCKING;
+    if (shapes[call.collective].varies && !VARIES_IN_ALL_FORMS)
+        call.form = FORM_BLOCKING;
     // MPICH's own scans overrun their scratch for types with a lower bound.
     bool needs_plain = call.fold == FOLD_PREDEFINED ||
                        (call.collective >= SCAN && call.send_layout >= LAYOUT_ABOVE);

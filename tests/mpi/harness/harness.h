@@ -57,3 +57,11 @@ enum { REDUCES_IN_PLACE_ANYWHERE = false };
 #else
 enum { REDUCES_IN_PLACE_ANYWHERE = true };
 #endif
+
+// Under Open MPI 5, only the blocking v- and w-forms are rerouted. The library's own others do not
+// pass these tests.
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION >= 5
+enum { VARIES_IN_ALL_FORMS = false };
+#else
+enum { VARIES_IN_ALL_FORMS = true };
+#endif

@@ -56,6 +56,8 @@ static int word_of(Origin origin, int kind, int index) {
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it cannot follow the forms.
 static void make_call(Form form, int kind, int count, Side *in, Side *out, MPI_Comm comm) {
     MPI_Request request = MPI_REQUEST_NULL;
+    if (kind != ALLGATHER_EVEN && kind != ALLTOALL_EVEN && !VARIES_IN_ALL_FORMS)
+        form = FORM_BLOCKING;
 #define CALL(name, ...) \
     (void)CALL_IN_FORM(form, &request, Neighbor_##name, neighbor_##name, __VA_ARGS__, comm)
 #define VARIED(side) (side)->words, (side)->counts, (side)->places, MPI_INT
