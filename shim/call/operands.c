@@ -65,7 +65,11 @@ static bool read_typed(Operands *operands, const Call *call, Direction direction
     const Arguments *given = direction == SEND ? &call->send : &call->receive;
     Blocks counts = {.wide = call->wide, .counts = given->counts};
     bool has_wide_places = call->wide || collective_has(call->collective, NEIGHBORS);
-    *(direction == SEND ? &operands->send : &operands->receive) = blocks_listed(buffers, number);
+    /* Field by field, here and below: copying a struct that was just filled would stall. */
+    Blocks *blocks = direction == SEND ? &operands->send : &operands->receive;
+    *blocks = (Blocks){0};
+    blocks->number = number;
+    blocks->buffers = buffers;
     if (given->address == MPI_IN_PLACE ||
         (number && (!given->counts || !given->displacements || !given->types)))
         return false;
@@ -82,7 +86,10 @@ static bool read_typed(Operands *operands, const Call *call, Direction direction
                 direction == SEND ? DOUBT_SEND_UNCOMMITTED : DOUBT_RECEIVE_UNCOMMITTED;
         ptrdiff_t place = has_wide_places ? ((const MPI_Aint *)given->displacements)[block]
                                           : ((const int *)given->displacements)[block];
-        buffers[block] = buffer_of(address_plus(given->address, place), count, &layout->map);
+        Buffer buffer = buffer_of(address_plus(given->address, place), count, &layout->map);
+        buffers[block].address = buffer.address;
+        buffers[block].bytes = buffer.bytes;
+        buffers[block].map = buffer.map;
     }
     return true;
 }
