@@ -44,7 +44,7 @@ const char DEFAULT_RULES[] =
     "reduce_scatter,reduce_scatter_block  nodes>=2 nodes<=16 total>=256K  node-radix-k radix=16\n"
     "allgather,allgatherv,reduce_scatter,reduce_scatter_block  nodes>=2  node-radix-k radix=8\n"
     "alltoall,gather,scatter  nodes>=2 nodes<=64 ppn>=2 bytes<=8K  bundled\n"
-    "alltoallv,alltoallw      nodes>=2 nodes<=64 ppn>=2            bundled\n"
+    "alltoallv,alltoallw      nodes>=2 nodes<=64 ppn>=2 ranks>4    bundled\n"
     "scatter    nodes>=2 nodes<=64 bytes>8K  flat\n"
     /* Forwarding pays only for many short blocks. */
     "gather     nodes>=2 ranks<=32           flat\n"
