@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(collshim VERSION 0.1.0 LANGUAGES C
+project(collshim VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Faster collectives for unmodified MPI programs")
 
 if(NOT CMAKE_BUILD_TYPE)

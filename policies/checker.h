@@ -15,9 +15,6 @@ typedef struct {
 /* One plan for each rank, to be freed with plans_free. */
 Plan *plans_create(const Strategy *strategy, const Task *task);
 
-/* The same for a strategy that can stage: the staged plans as the shim runs them, between steps
- * that stand for what shared memory does inside each node. */
-Plan *plans_create_staged(const Strategy *strategy, const Task *task);
 void plans_free(Plan *plans, int ranks);
 
 bool plans_check(const Task *task, const Plan *plans, Verdict *verdict, Problem *problem);

@@ -1,11 +1,14 @@
 /* The ranks of one node as groups of groups: L3 caches, NUMA domains, packages. Ranks are numbered
  * from 0 in ascending order, and each has a position, so that every group is an interval.
  *
- *   position   0 1 2 3   4 5 6    A reduction folds a group's subgroups in pairs, then the pairs in
- *              +-+ +-+   +-+ |    pairs, and so on. That binary tree is the node's one fold order:
- *              +---+     +---+    it is the same whoever leads, and whether data goes through
- * shared
- *              +---------+        memory or messages.
+ *   position   0 1 2 3   4 5 6
+ *              +-+ +-+   +-+ |
+ *              +---+     +---+
+ *              +---------+
+ *
+ * A reduction folds a group's subgroups in pairs, then the pairs in pairs, and so on. That binary
+ * tree is the node's one fold order: it is the same whoever leads, and whether data goes through
+ * shared memory or messages.
  *
  * The rank at the top leads every group that it is in. The other groups' leaders rotate with it. */
 #pragma once

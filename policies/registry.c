@@ -40,7 +40,7 @@
 PLANNED_STRATEGIES(DECLARE) /* NOLINT(readability-redundant-declaration): some serve twice. */
 
 const Strategy STRATEGIES[] = {
-    [STRATEGY_AUTO] = {"auto", "the built-in rules", NULL, INSIDE_NONE},
+    [STRATEGY_AUTO] = {"auto", "the built-in rules, then races", NULL, INSIDE_NONE},
     [STRATEGY_NATIVE] = {"native", "the MPI library's own", NULL, INSIDE_NONE},
     [STRATEGY_SHM] = {"shm", "shared memory, on one node", NULL, INSIDE_NONE},
     [STRATEGY_BUNDLED] = {"bundled", "short blocks in one message for each pair of nodes", NULL,

@@ -8,7 +8,7 @@
 enum { SWITCH_MAX_LEVELS = 4 };
 
 /* Groups of ranks inside a node, from the outside in. */
-typedef enum { LEVEL_PACKAGE, LEVEL_NUMA, LEVEL_L3, LEVEL_COUNT } Level;
+enum { LEVEL_PACKAGE, LEVEL_NUMA, LEVEL_L3, LEVEL_COUNT };
 
 /* The group that holds a rank at each level; -1 where its binding spans several. */
 typedef struct {

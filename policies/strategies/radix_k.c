@@ -1,9 +1,10 @@
-/*   0 1 2 3   4 5 6 7     radix=4x2. Each round joins neighbouring intervals of ranks: see
- * rounds.h.
- *   +-+-+-+   +-+-+-+     With a root they merge, and otherwise they swap: each member of an
- * interval
- *   +---------+           holds a share of its result. `halving` is the swap with radix 2.
- */
+/*   0 1 2 3   4 5 6 7
+ *   +-+-+-+   +-+-+-+     radix=4x2
+ *   +---------+
+ *
+ * Each round joins neighbouring intervals of ranks: see rounds.h. With a root they merge, and
+ * otherwise they swap: each member of an interval holds a share of its result. `halving` is the
+ * swap with radix 2. */
 #include "policies/rounds.h"
 
 #include "base/memory.h"

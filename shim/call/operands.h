@@ -45,14 +45,6 @@ static inline bool operands_are_empty(const Operands *operands) {
     return !operands->bytes && !collective_has(operands->collective, LOCAL_SIZES | NO_DATA);
 }
 
-/* The length of what goes to a peer, or comes from it, in a call that folds nothing. */
-size_t operands_bytes_to(const Operands *operands, int peer);
-size_t operands_bytes_from(const Operands *operands, int peer);
-
-/* Adds up `weigh` over the messages that this rank sends, less those that it receives. */
-typedef uint64_t Weigh(int source, int target, size_t bytes);
-uint64_t operands_balance(const Operands *operands, int rank, int size, Weigh *weigh);
-
 /* Before and after the data moves, the rank's own block goes where the algorithms want it, and
  * where the program does. The first returns whether it fitted. */
 bool operands_prepare(Operands *operands, int rank);

@@ -1,8 +1,12 @@
 /* The strategy `bundled`: gathers, scatters and alltoalls with one message for each pair of nodes.
  *
- *      node A          node B        Each rank is its node's agent for some of the other nodes. It
- *    0 --+              +-- 4        collects what its node has for them, swaps that with their
- * agents, 1 --+--> 2 <--> 7 -+-- 5        and hands out what they sent. 3 --+              +-- 6
+ *      node A            node B
+ *    0 --+                 +-- 4
+ *    1 --+--> 2 <---> 7 ---+-- 5
+ *    3 --+                 +-- 6
+ *
+ * Each rank is its node's agent for some of the other nodes. It collects what its node has for
+ * them, swaps that with their agents, and hands out what they sent.
  *
  * A bundle has an entry for each block: its length, and its bytes if it is short. So no rank needs
  * to know another's sizes. The long blocks then go directly. */

@@ -1,6 +1,7 @@
 #include "shim/route/adapt.h"
 
 #include "base/hash.h"
+#include "shim/call/messages.h"
 #include "shim/comm/link.h"
 #include "shim/job/job.h"
 #include "shim/report/findings.h"

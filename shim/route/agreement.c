@@ -1,6 +1,7 @@
 #include "shim/route/agreement.h"
 
 #include "base/memory.h"
+#include "shim/call/messages.h"
 #include "shim/job/job.h"
 
 #include <stdlib.h>

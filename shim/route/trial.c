@@ -1,6 +1,7 @@
 #include "shim/route/trial.h"
 
 #include "base/hash.h"
+#include "shim/call/messages.h"
 #include "shim/route/budget.h"
 #include "shim/route/detour.h"
 #include "shim/route/perform.h"

@@ -1,5 +1,5 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-add_library(unit-support STATIC main.c support.c)
+add_library(unit-support STATIC main.c staged.c support.c)
 target_link_libraries(unit-support PUBLIC policies PkgConfig::CMOCKA PkgConfig::HWLOC)
 
 foreach(name checker hierarchy hints lanes plan_cache probe race rules settings shapes

@@ -50,3 +50,7 @@ int draw(uint32_t *seed, int limit);
 
 // A temporary file for the caller to unlink. The next call overwrites the name.
 char *file_create(const char *content, size_t bytes);
+
+/* As plans_create, for a strategy that can stage: the plans as the shim runs them, between steps
+ * that stand for what shared memory does inside each node. */
+Plan *plans_create_staged(const Strategy *strategy, const Task *task);

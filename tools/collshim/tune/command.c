@@ -92,7 +92,7 @@ static int tune_main(const Command *command, char **words) {
          .value = &given.report},
         {"time", "TIME", "the most time to spend, such as 30s or 10m (2m)", .value = &given.budget,
          .letter = 't'},
-        {"collectives", "LIST", "such as bcast,alltoallv, or all (no v-forms or reduce_scatter)",
+        {"collectives", "LIST", "such as bcast,alltoallv, or all (default: the eight common ones)",
          .value = &given.collectives},
         TOPOLOGY_OPTIONS,
         {0}};

@@ -1,7 +1,8 @@
 /* A model of the stages inside a node, for the checker. */
-#include "policies/checker.h"
+#include "tests/unit/support.h"
 
 #include "base/memory.h"
+#include "policies/checker.h"
 #include "policies/groups.h"
 #include "policies/schedule.h"
 
