@@ -7,8 +7,9 @@ python=/usr/bin/python3
 $python -c 'import importlib.util as u; exit(not u.find_spec("mpi4py_fft"))' ||
     skip "python3-mpi4py-fft is not installed"
 
-for map in block:6 0,1,1,0,0,1; do
-    COLLSHIM_NODE_MAP=$map launch 6 $python fft.py >output
+for setting in "auto block:6" "bundled 0,1,1,0,0,1"; do
+    read -r strategy nodes <<<"$setting"
+    COLLSHIM_ALLTOALLW=$strategy COLLSHIM_NODE_MAP=$nodes launch 6 $python fft.py >output
     expect_near "the error" "$(awk '$1 == "error" { print $2 }' output)" 0 1e-12
     expect_rerouted alltoallw
 done

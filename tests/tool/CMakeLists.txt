@@ -10,7 +10,7 @@ collshim_add_test(tool-ab-output ab-output.sh LABELS sanitize)
 collshim_add_test(tool-page page.sh)
 collshim_add_test(tool-run run.sh LABELS mpich
                   ARGS ${CMAKE_INSTALL_BINDIR} ${CMAKE_INSTALL_LIBDIR})
-collshim_add_test(tool-tune tune.sh LABELS sanitize)
+collshim_add_test(tool-tune tune.sh)
 collshim_add_test(tool-plan plan.sh LABELS sanitize)
 collshim_add_test(tool-usage usage.sh)
 collshim_add_test(tool-live live.sh)
