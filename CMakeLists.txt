@@ -16,7 +16,7 @@ add_compile_definitions(_GNU_SOURCE COLLSHIM_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra $<$<BOOL:${COLLSHIM_WERROR}>:-Werror>)
 include_directories(${PROJECT_SOURCE_DIR})
 if(COLLSHIM_SANITIZE)
-  add_compile_options(-fsanitize=${COLLSHIM_SANITIZE} -fno-sanitize-recover=all -O1 -g -UNDEBUG)
+  add_compile_options(-fsanitize=${COLLSHIM_SANITIZE} -fno-sanitize-recover=all -g -UNDEBUG)
   add_link_options(-fsanitize=${COLLSHIM_SANITIZE})
 endif()
 
