@@ -19,6 +19,10 @@ if(COLLSHIM_SANITIZE)
   add_compile_options(-fsanitize=${COLLSHIM_SANITIZE} -fno-sanitize-recover=all -g -UNDEBUG)
   add_link_options(-fsanitize=${COLLSHIM_SANITIZE})
 endif()
+# With its checks in every inlined entry point, full optimisation takes minutes to compile.
+if(COLLSHIM_SANITIZE MATCHES "^address")
+  add_compile_options(-O1)
+endif()
 
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
