@@ -13,6 +13,15 @@ static Side side_of(Team *team) {
     return side;
 }
 
+/* The collectives of one size whose first rule is `native`, so that no strategy has given way. */
+static unsigned find_plainly_native(const Team *team) {
+    unsigned collectives = 0;
+    for (Collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
+        if (team->menu.choices[collective]->strategy == STRATEGY_NATIVE)
+            collectives |= ONLY(collective);
+    return collectives & COLLECTIVES_WITH(0, VARIED | NEIGHBORS);
+}
+
 void link_find_ways(Communicator *state) {
     const Team *local = state->local.team, *remote = state->remote.team;
     bool watched = job.options.report || job.options.verify;
@@ -22,13 +31,8 @@ void link_find_ways(Communicator *state) {
     if (remote)
         native = (native & remote->always_native) | (ALL_COLLECTIVES & ~ONLY(BCAST));
     state->untouched = watched ? 0 : native;
-    state->only_timed = 0;
-    for (Collective collective = 0; job.options.report && collective < COLLECTIVE_COUNT;
-         collective++)
-        if (local && !state->inter && !job.options.verify &&
-            !collective_has(collective, VARIED | NEIGHBORS) &&
-            local->menu.choices[collective]->strategy == STRATEGY_NATIVE)
-            state->only_timed |= native & ONLY(collective);
+    bool may_only_time = job.options.report && !job.options.verify && local && !state->inter;
+    state->only_timed = may_only_time ? native & find_plainly_native(local) : 0;
     bool is_clear = local && state->channel && !state->inter && !state->local.obstacles &&
                     !job.options.verify && !state->channel->skipped_call;
     memset(state->short_bytes, 0, sizeof state->short_bytes);

@@ -42,10 +42,7 @@ static Records list_totals(const Row *rows, int count, double tick_seconds, bool
         totals[index] = (Total){.key = row->key,
                                 .calls = is_alone ? row->seen : row->calls,
                                 .seen = row->seen,
-                                .ranks = 1,
-                                .seconds = seconds,
-                                .least = seconds,
-                                .most = seconds};
+                                .seconds = seconds};
         if (!is_alone)
             totals[index].evidence = arrivals_weigh(row, tick_seconds);
     }
