@@ -8,6 +8,11 @@ for strategy in native auto; do
     for call in allreduce bcast iallreduce allreduce_init alltoallw; do
         launch 2 "$late" $call 1 25000 8 >"$output"
         expect_waiting $call 1 8
+        if [[ $strategy == native ]]; then
+            expect_strategy $call native 8
+        elif has_hook || [[ $call != iallreduce && $call != allreduce_init ]]; then
+            expect_strategy $call shm 8
+        fi
     done
     expect_report '.rows[0].max_bytes == 512'
 done
